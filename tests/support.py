@@ -1,0 +1,119 @@
+"""Build, edit, rebuild, look."""
+
+import contextlib
+import functools
+import io
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image, ImageDraw
+from selectolax.lexbor import LexborHTMLParser
+
+REPOSITORY = Path(__file__).parent.parent
+SHARED = REPOSITORY.parent / "shared"
+TGPRESS = [sys.executable, "-m", "tgpress"]
+
+
+def need(present, reason):
+    """Skip without an outside part; under `.ci/run`, which installs them all, fail."""
+    if not present:
+        (pytest.fail if os.environ.get("TGPRESS_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+def picture(name, width, height, transparent=False):
+    """The bytes of a picture in the format that `name` says."""
+    image = Image.new("RGBA" if transparent else "RGB", (width, height), (200, 220, 240, 0))
+    ImageDraw.Draw(image).line((0, 0, width, height), "black", 3)
+    saved = io.BytesIO()
+    image.save(saved, Image.registered_extensions()[Path(name).suffix.lower()])
+    return saved.getvalue()
+
+
+@dataclass
+class Run:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+
+class Blog:
+    def __init__(self, root):
+        self.root = root
+        self.site = root / "site"
+        (root / "posts").mkdir(parents=True, exist_ok=True)
+
+    def write(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self
+
+    def run(self, *arguments, env=None, input=None):
+        """Run a command in this process, where the engine is warm. A traceback fails the test."""
+        from tgpress.cli import main
+
+        with contextlib.chdir(self.root):
+            result = CliRunner().invoke(
+                main,
+                [str(argument) for argument in arguments],
+                env={"GITHUB_ACTIONS": None, **(env or {})},
+                input=input,
+                catch_exceptions=False,
+            )
+        return Run(result.exit_code, result.stdout, result.stderr)
+
+    def spawn(self, *arguments, **options):
+        """Start a command as a process of its own."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+        return subprocess.Popen([*TGPRESS, *map(str, arguments)], cwd=self.root, **options)
+
+    def build(self, *arguments):
+        """A build that must succeed."""
+        run = self.run("build", *arguments)
+        assert run.code == 0, run.output
+        return run
+
+    def page(self, slug="post"):
+        return LexborHTMLParser((self.site / slug / "index.html").read_text("utf-8"))
+
+    def show(self, text, *arguments):
+        """Build `text` as the post `post` and return its page."""
+        self.write("posts/post.md", text).build(*arguments)
+        return self.page()
+
+    def files(self, folder="site"):
+        top = self.root / folder
+        return {
+            file.relative_to(top).as_posix(): file.read_bytes()
+            for file in top.rglob("*")
+            if file.is_file()
+        }
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def serving(handler):
+    """The URL of a loopback server for a folder, or for a request handler class."""
+    if isinstance(handler, Path):
+        handler = functools.partial(_Quiet, directory=handler)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

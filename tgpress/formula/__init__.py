@@ -1,0 +1,1 @@
+"""TeX to real text or to PNG."""

@@ -1,0 +1,1 @@
+"""Telegram's rules, stated once: fit a tree, check a page, the template, the link."""

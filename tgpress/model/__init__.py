@@ -1,0 +1,1 @@
+"""The document tree, settings and diagnostics: data, with no I/O."""

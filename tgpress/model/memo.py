@@ -1,0 +1,16 @@
+"""What a step needs from the cache."""
+
+from collections.abc import Collection
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Memo(Protocol):
+    """Results by a hash of what they were made from, and the files that they name."""
+
+    def recall(self, keys: Collection[str], kind: type[T]) -> dict[str, T]:
+        """Those of `keys` that are known."""
+
+    def remember(self, key: str, value: object, files: dict[str, bytes] | None = None) -> None:
+        """Keep `value`, and `files` by their paths from the site's root."""

@@ -1,0 +1,344 @@
+"""The closed document tree. Nothing reaches a page except as escaped text or one of these nodes.
+
+The reader's tree may nest anything in anything (`Embedded`, `Quote`) and names formulas, pictures
+and links as the author wrote them (`Math`, `ImageRef`, `ImageData`, `Local`). Later steps replace
+those, and `instant_view.fit` leaves only the nesting that Telegram accepts.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tgpress.model.diagnostic import NOWHERE, Place
+
+
+class Data(Struct, frozen=True, tag=True, array_like=True, gc=False):
+    """Frozen, and stored in the cache as a tagged array."""
+
+
+# Where a link leads
+
+
+class Url(Data, frozen=True):
+    """An absolute address with a safe scheme."""
+
+    href: str
+
+
+class Fragment(Data, frozen=True):
+    """An anchor in the same post."""
+
+    name: str
+    place: Place = NOWHERE
+
+
+class Local(Data, frozen=True):
+    """A post or file of the blog, as written but percent-decoded. `by_name` marks a wiki link."""
+
+    path: str
+    fragment: str = ""
+    by_name: bool = False
+    place: Place = NOWHERE
+
+
+class SitePath(Data, frozen=True):
+    """A path from the site's root: `a/b/` for a page, `media/HASH/a.pdf` for a file."""
+
+    path: str
+    fragment: str = ""
+
+
+Target = Url | Fragment | Local | SitePath
+
+
+# Where a picture comes from
+
+
+class ImageRef(Data, frozen=True):
+    """A file of the blog, as written but percent-decoded. `by_name` marks a wiki embed."""
+
+    path: str
+    by_name: bool = False
+
+
+class ImageData(Data, frozen=True):
+    """A picture held in the post itself: a `data:` URL, an inline SVG or a notebook's output."""
+
+    data: bytes
+
+
+class Picture(Data, frozen=True):
+    """A published picture. `path` is from the site's root and named by a hash of the content."""
+
+    path: str
+    width: int
+    height: int
+
+
+ImageSource = ImageRef | ImageData | Url | Picture
+
+
+# Inside a sentence
+
+Style = Literal["strong", "em", "u", "s", "mark", "sub", "sup", "kbd", "code", "i", "b"]
+
+
+class Text(Data, frozen=True):
+    text: str
+
+
+class Code(Data, frozen=True):
+    text: str
+
+
+class Break(Data, frozen=True):
+    """A hard line break."""
+
+
+class Styled(Data, frozen=True):
+    style: Style
+    children: tuple[Inline, ...]
+
+
+class Link(Data, frozen=True):
+    target: Target
+    children: tuple[Inline, ...]
+
+
+class Anchor(Data, frozen=True):
+    """A jump target that shows nothing."""
+
+    name: str
+
+
+class NoteRef(Data, frozen=True):
+    """The mark of footnote `number`."""
+
+    number: int
+
+
+class Math(Data, frozen=True):
+    """TeX that is yet to be set. `place` is where the TeX itself starts, after the delimiter.
+
+    `label` is a name given outside the TeX, as in Quarto's `{#eq-line}`: it numbers the formula.
+    A reference to it is `Math(r"\\eqref{eq-line}")`.
+    """
+
+    tex: str
+    display: bool = False
+    place: Place = NOWHERE
+    label: str = ""
+
+
+class TextMath(Data, frozen=True):
+    """A formula set as real text. It may wrap only at an ordinary space."""
+
+    tex: str
+    plain: str
+    children: tuple[Inline, ...]
+
+
+class PictureMath(Data, frozen=True):
+    """A formula drawn for a sentence, in pieces that may wrap. Their sizes are in dp.
+
+    The ink is mid grey on transparent, but for the author's own colours if it is `coloured`.
+    """
+
+    tex: str
+    plain: str
+    pieces: tuple[Picture, ...]
+    coloured: bool = False
+
+
+class Embedded(Data, frozen=True):
+    """A block met where only rich text may stand. `instant_view.fit` lifts it out."""
+
+    block: Block
+
+
+Inline = (
+    Text
+    | Code
+    | Break
+    | Styled
+    | Link
+    | Anchor
+    | NoteRef
+    | Math
+    | TextMath
+    | PictureMath
+    | Embedded
+)
+
+
+# Blocks
+
+
+class Paragraph(Data, frozen=True):
+    children: tuple[Inline, ...]
+
+
+class Heading(Data, frozen=True):
+    """`anchor` is unique in its post."""
+
+    level: int
+    anchor: str
+    children: tuple[Inline, ...]
+
+
+class CodeBlock(Data, frozen=True):
+    """`spans` is the same text as (Pygments' short class or "", text) pairs, once highlighted."""
+
+    text: str
+    language: str = ""
+    spans: tuple[tuple[str, str], ...] = ()
+
+
+class Rule(Data, frozen=True):
+    """A horizontal rule."""
+
+
+class Item(Data, frozen=True):
+    """`checked` is set in a task list."""
+
+    children: tuple[Block, ...]
+    checked: bool | None = None
+
+
+class ListBlock(Data, frozen=True):
+    """`start` is the first number of an ordered list, and None for bullets."""
+
+    children: tuple[Item, ...]
+    start: int | None = None
+
+
+class Quote(Data, frozen=True):
+    """A quotation or, with a `kind` such as `note` or `theorem`, a callout.
+
+    A callout with no `title` is headed by its kind. `kind` holds only `a-z`, `0-9` and `-`.
+    Once fitted, a quote has no title and holds exactly one paragraph.
+    """
+
+    children: tuple[Block, ...]
+    kind: str = ""
+    title: tuple[Inline, ...] = ()
+
+
+class Quoted(Data, frozen=True):
+    """A block that was lifted out of a quote of this `kind`; the web page can still mark it so."""
+
+    block: Block
+    kind: str = ""
+
+
+class Details(Data, frozen=True):
+    """A fold. An empty `summary` stands for the page's own word for it."""
+
+    summary: tuple[Inline, ...]
+    children: tuple[Block, ...]
+    open: bool = False
+
+
+class Cell(Data, frozen=True):
+    children: tuple[Inline, ...]
+    header: bool = False
+    align: Literal["", "left", "center", "right"] = ""
+    colspan: int = 1
+    rowspan: int = 1
+
+
+class Row(Data, frozen=True):
+    children: tuple[Cell, ...]
+
+
+class Table(Data, frozen=True):
+    children: tuple[Row, ...]
+    caption: tuple[Inline, ...] = ()
+
+
+class Figure(Data, frozen=True):
+    """`link` is set by `instant_view.fit` when it lifts the picture out of a link."""
+
+    source: ImageSource
+    alt: str = ""
+    caption: tuple[Inline, ...] = ()
+    place: Place = NOWHERE
+    link: Target | None = None
+
+
+class DisplayMath(Data, frozen=True):
+    """A formula on its own lines: opaque pictures of one width, several if it was cut.
+
+    `anchors` are the names that references to its numbers link to.
+    """
+
+    tex: str
+    plain: str
+    pictures: tuple[Picture, ...]
+    anchors: tuple[str, ...] = ()
+
+
+class YouTube(Data, frozen=True):
+    """`video` holds only letters, digits, `-` and `_`. `start` is in seconds."""
+
+    video: str
+    start: int = 0
+
+
+Block = (
+    Paragraph
+    | Heading
+    | CodeBlock
+    | Rule
+    | ListBlock
+    | Quote
+    | Quoted
+    | Details
+    | Table
+    | Figure
+    | DisplayMath
+    | YouTube
+)
+
+
+class Note(Data, frozen=True):
+    """A footnote. They are numbered from 1 in the order of their first marks."""
+
+    number: int
+    children: tuple[Block, ...]
+
+
+class FrontMatter(Data, frozen=True):
+    """What the author says about a post. Empty means not given.
+
+    `date` is ISO 8601: a day, or a day and a time with an offset. `slug` is as written.
+    """
+
+    date: str = ""
+    slug: str = ""
+    draft: bool = False
+    tags: tuple[str, ...] = ()
+    author: str = ""
+    cover: ImageSource | None = None
+    series: str = ""
+    part: float | None = None
+    toc: bool = False
+    announce: bool = False
+    language: str = ""
+    slug_place: Place = NOWHERE
+    cover_place: Place = NOWHERE
+
+
+class Post(Data, frozen=True):
+    """`title` is never empty, and the heading that it was taken from is not in `children`."""
+
+    front: FrontMatter
+    title: tuple[Inline, ...]
+    description: tuple[Inline, ...]
+    children: tuple[Block, ...]
+    notes: tuple[Note, ...] = ()
+
+
+Node = Inline | Block | Item | Cell | Row | Note | Post

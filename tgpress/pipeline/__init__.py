@@ -1,0 +1,1 @@
+"""Find posts, compile each one, cache the results and write the site."""

@@ -1,0 +1,1 @@
+"""The word-joiner message, the Bot API client and the record of what was sent."""
