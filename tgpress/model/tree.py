@@ -123,13 +123,15 @@ class Math(Data, frozen=True):
     """TeX that is yet to be set. `place` is where the TeX itself starts, after the delimiter.
 
     `label` is a name given outside the TeX, as in Quarto's `{#eq-line}`: it numbers the formula.
-    A reference to it is `Math(r"\\eqref{eq-line}")`.
+    A reference to it is `Math(r"\\eqref{eq-line}")`. `stop` is the punctuation that follows a
+    display formula, which is drawn with it.
     """
 
     tex: str
     display: bool = False
     place: Place = NOWHERE
     label: str = ""
+    stop: str = ""
 
 
 class TextMath(Data, frozen=True):

@@ -1,0 +1,170 @@
+"""A row of a formula as the units between which a line may end, and what ending it there costs."""
+
+import math
+from collections.abc import Sequence
+from typing import Final
+
+from msgspec import Struct
+
+from tgpress.formula.ink import EM, Blot, moved
+from tgpress.formula.mathjax_bridge import Spot
+from tgpress.formula.parsed import BIN, CLOSE, OP, OPEN, PUNCT, REL, ROWS, SCRIPTS, Node
+
+# What a break costs, by what follows it.
+STATEMENT: Final = 2
+WORDS: Final = 15
+RELATION: Final = 20
+COMMA: Final = 30
+SUM: Final = 35
+PRODUCT: Final = 50
+FACTOR: Final = 95
+IN_BRACKETS: Final = 60
+NEVER: Final = math.inf
+
+_BARS: Final = frozenset("|‖∥")
+_SIGNS: Final = frozenset("+−±∓∪∨⊕")
+_IMPLIES: Final = frozenset("⇒⇔⇐⟹⟺⟸")
+
+
+class Atom(Struct):
+    """Its blots stand on y = 0. `cost` is that of starting a line with it."""
+
+    node: Node
+    left: float
+    right: float
+    blots: list[Blot]
+    depth: int = 0
+    cost: float = NEVER
+    after_newline: bool = False
+
+    @property
+    def sign(self) -> str:
+        return self.node.nucleus.text
+
+    def shifted(self, dx: float) -> "Atom":
+        blots = moved(self.blots, dx, 0)
+        return Atom(self.node, self.left + dx, self.right + dx, blots, self.depth, self.cost)
+
+
+class Sheet(Struct, frozen=True):
+    """A formula's tree, its blots, and which blots belong to each node."""
+
+    root: Node
+    blots: list[Blot]
+    places: tuple[Spot | None, ...]
+
+    def spot(self, node: Node) -> Spot:
+        return self.places[node.index] or Spot(0, 0, 0, 0, 0)
+
+    def ink(self, node: Node) -> list[Blot]:
+        spot = self.spot(node)
+        return self.blots[spot.first : spot.end]
+
+
+def atoms_of(sheet: Sheet, row: Node) -> list[Atom]:
+    """The visible atoms of `row`, which between them hold all of its blots."""
+    nodes: list[tuple[Node, bool]] = []
+    newline = False
+    for node in _spine(sheet, row):
+        spot = sheet.spot(node)
+        newline = newline or node.is_newline
+        if any(blot.outline for blot in sheet.blots[spot.first : spot.end]):
+            nodes.append((node, newline))
+            newline = False
+    if not nodes:
+        return []
+    whole = sheet.places[row.index] or Spot(0, 0, 0, 0, len(sheet.blots))
+    cuts = [whole.first, *(sheet.spot(node).first for node, _ in nodes[1:]), whole.end]
+    atoms = []
+    for index, (node, newline) in enumerate(nodes):
+        spot = sheet.spot(node)
+        blots = [blot for blot in sheet.blots[cuts[index] : cuts[index + 1]] if blot.outline]
+        blots = moved(blots, 0, -whole.y) if whole.y else blots
+        left = min(spot.x, *(blot.bounds[0] for blot in blots))
+        right = max(spot.x + spot.width, *(blot.bounds[2] for blot in blots))
+        atoms.append(Atom(node, left, right, blots, after_newline=newline))
+    _price(atoms)
+    return atoms
+
+
+def _spine(sheet: Sheet, node: Node) -> list[Node]:
+    """`node` with its groups opened. The exponent of a bracket goes with the closing bracket."""
+    if node.kind in SCRIPTS and node.kind.startswith("ms") and "open" in node.children[0].attributes:
+        return _spine(sheet, node.children[0])
+    if node.kind not in ROWS or "mathbackground" in node.attributes:
+        return [node]
+    if node.kind == "TeXAtom" and node.role in (OP, BIN, REL, OPEN, CLOSE, PUNCT):
+        return [node]
+    return [inner for child in node.children for inner in _spine(sheet, child)]
+
+
+def _price(atoms: Sequence[Atom]) -> None:
+    barred = _between_bars(atoms)
+    depth = 0
+    for index, atom in enumerate(atoms):
+        atom.depth = depth
+        if index and index not in barred:
+            before = atoms[index - 1]
+            atom.cost = _cost(atoms[max(index - 2, 0)], before, atom) + IN_BRACKETS * depth
+        if atom.sign not in _BARS:
+            depth = max(0, depth + _opens(atom) - _closes(atom))
+
+
+def _opens(atom: Atom) -> bool:
+    return atom.node.role == OPEN or atom.node.nucleus.role == OPEN
+
+
+def _closes(atom: Atom) -> bool:
+    return atom.node.role == CLOSE or atom.node.nucleus.role == CLOSE
+
+
+def _between_bars(atoms: Sequence[Atom]) -> set[int]:
+    """The atoms after an opening `|` up to its partner. A lone bar, as in P(a|b), has none."""
+    inside: set[int] = set()
+    waiting: list[list[int]] = [[]]
+    for index, atom in enumerate(atoms):
+        bars = waiting[-1]
+        if atom.sign in _BARS and atom.node.role != REL:
+            after_operator = index and atoms[index - 1].node.role in (BIN, REL, OP)
+            opens = atom.node.role == OPEN or (after_operator and atom.node.role != CLOSE)
+            if bars and not opens and atoms[bars[-1]].sign == atom.sign:
+                inside.update(range(bars.pop() + 1, index + 1))
+            else:
+                bars.append(index)
+        elif _opens(atom):
+            waiting.append([])
+        elif _closes(atom) and len(waiting) > 1:
+            waiting.pop()
+    return inside
+
+
+def _cost(earlier: Atom, before: Atom, atom: Atom) -> float:
+    role, previous = atom.node.role, before.node.role
+    if _closes(atom) or _opens(before) or atom.sign in (",", ".", ";", "!", "?"):
+        return NEVER
+    if atom.left - before.right > 0.9 * EM and previous not in (BIN, OP):
+        # "and" or "⇒" between two statements starts the second line, and doesn't end the first.
+        linking = previous == REL or (before.node.kind == "mtext" and earlier is not before)
+        return WORDS + SUM if linking else STATEMENT
+    if previous == REL:
+        return PRODUCT + WORDS if _is_table(atom.node) else NEVER
+    if previous in (BIN, OP):
+        return NEVER
+    if role == REL:
+        return WORDS if atom.sign in _IMPLIES else RELATION
+    if role == BIN:
+        return SUM if atom.sign in _SIGNS else PRODUCT
+    if previous == PUNCT or before.sign in (",", ";"):
+        return COMMA
+    if atom.node.kind == "mtext" and atom.sign[:1].isspace():
+        return WORDS + (0 if before.node.kind != "mtext" else RELATION)
+    if before.node.kind == "mtext" and before.sign[-1:].isspace():
+        return SUM
+    if _closes(before) or before.node.kind == "mfrac":
+        # After f(x) a new factor begins. After f alone, its argument does.
+        return FACTOR
+    return FACTOR if role == OP and atom.node.kind in SCRIPTS else NEVER
+
+
+def _is_table(node: Node) -> bool:
+    return node.kind == "mtable"

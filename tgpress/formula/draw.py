@@ -1,0 +1,122 @@
+"""Blots to pixels, with matplotlib's Agg, and pixels to PNG."""
+
+import io
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Final, NamedTuple
+
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, IdentityTransform
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+
+from tgpress.formula.ink import Blot
+from tgpress.model.diagnostic import Refusal
+
+Colour = tuple[int, int, int]
+Pixels = NDArray[np.uint8]
+
+# Sixteen greys are as many as the edge of a letter needs, and halve the bytes to compress.
+_GREYS: Final = bytes(255 - 17 * level for level in range(16) for _ in "RGB")
+_FAST: Final = {"compress_level": 1, "compress_type": zlib.Z_RLE}
+_OWN_INK: Final = ("", "currentColor", "black", "#000000")
+
+
+class View(NamedTuple):
+    """A picture's size, its pixels to a unit, and the pixel of (0, 0), from the bottom left."""
+
+    width: int
+    height: int
+    scale: float
+    x: float
+    y: float
+
+
+def is_coloured(blots: Sequence[Blot]) -> bool:
+    return any(blot.colour not in _OWN_INK for blot in blots)
+
+
+def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
+    """RGBA pixels, transparent where nothing is drawn."""
+    renderer = RendererAgg(view.width, view.height, 72)  # type: ignore[no-untyped-call]
+    visible = (blot for blot in blots if blot.outline)
+    for (name, clip, stroke, dashes), group in groupby(
+        visible, lambda blot: (blot.colour, blot.clip, blot.stroke, blot.dashes)
+    ):
+        colour = tuple(part / 255 for part in (ink if name in _OWN_INK else _colour(name)))
+        pen = renderer.new_gc()
+        pen.set_snap(False)
+        pen.set_linewidth(stroke * view.scale)
+        if clip:
+            box = np.reshape(clip, (2, 2)) * view.scale + (view.x, view.y)
+            pen.set_clip_rectangle(Bbox(box))
+        if stroke:
+            pen.set_foreground(colour)
+            pen.set_joinstyle("miter")
+        if any(dashes):
+            pen.set_dashes(0, [max(dash * view.scale, 0.01) for dash in dashes * 2])
+            pen.set_capstyle("butt" if dashes[0] else "round")
+        for path in _paths(list(group), view):
+            renderer.draw_path(pen, path, IdentityTransform(), None if stroke else colour)
+    return np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
+
+
+def transparent_png(pixels: Pixels, ink: Colour) -> bytes:
+    # A client that scales the picture blends in the colour of its empty pixels too.
+    words = pixels.view(np.uint32)
+    empty = np.array([*ink, 0], np.uint8).view(np.uint32)[0]
+    filled = np.where(pixels[..., 3:] == 0, empty, words)
+    return _png(Image.fromarray(filled.view(np.uint8)))
+
+
+def opaque_png(pixels: Pixels, coloured: bool, size: tuple[int, int], at: tuple[int, int]) -> bytes:
+    """`pixels` on a white canvas of `size`, with their top left corner `at`."""
+    if coloured:
+        canvas = Image.new("RGB", size, "white")
+        drawn = Image.fromarray(pixels)
+        canvas.paste(drawn, at, drawn)
+        return _png(canvas)
+    canvas = Image.new("P", size)
+    canvas.paste(Image.fromarray(pixels[..., 3] >> 4), at)
+    canvas.putpalette(_GREYS)
+    return _png(canvas, bits=4)
+
+
+def _png(image: Image.Image, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", **_FAST, **options)
+    return file.getvalue()
+
+
+def _paths(blots: list[Blot], view: View) -> list[Path]:
+    """As few paths as possible. In one path, overlapping outlines of opposite turn would cancel."""
+    by_turn: dict[bool, list[Blot]] = {}
+    for blot in blots:
+        a, b, c, d, _, _ = blot.matrix
+        assert blot.outline
+        by_turn.setdefault(blot.outline.clockwise == (a * d > b * c), []).append(blot)
+    paths = []
+    for group in by_turn.values():
+        outlines = [blot.outline for blot in group if blot.outline]
+        points = np.concatenate([outline.points for outline in outlines])
+        counts = [len(outline.codes) for outline in outlines]
+        matrices = np.array([blot.matrix for blot in group]) * view.scale
+        matrices[:, 4:] += (view.x, view.y)
+        m = np.repeat(matrices, counts, axis=0)
+        placed = points[:, :1] * m[:, 0:2] + points[:, 1:] * m[:, 2:4] + m[:, 4:]
+        paths.append(Path(placed, np.concatenate([outline.codes for outline in outlines])))
+    return paths
+
+
+@cache
+def _colour(name: str) -> tuple[int, ...]:
+    if name == "transparent":
+        return (0, 0, 0, 0)
+    try:
+        return ImageColor.getrgb(name.strip())
+    except ValueError:
+        raise Refusal(f"unknown colour {name}", "use a name such as teal, or #1a7f64") from None

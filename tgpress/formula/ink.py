@@ -1,0 +1,123 @@
+"""A laid-out formula as outlines that can be measured and moved.
+
+Lengths are in thousandths of an em, with y upwards.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Final, NamedTuple
+
+import numpy as np
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.svgLib.path import parse_path
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from tgpress.formula.mathjax_bridge import Bounds, Layout, Matrix
+
+EM: Final = 1000
+
+# matplotlib's path codes.
+_CODES: Final = {"moveTo": 1, "lineTo": 2, "qCurveTo": 3, "curveTo": 4}
+_CLOSE: Final = 79
+
+
+class Outline(NamedTuple):
+    points: NDArray[np.float64]
+    codes: NDArray[np.uint8]
+    bounds: Bounds
+    clockwise: bool
+
+
+class Blot(Struct, frozen=True, gc=False):
+    """An outline in its place. `bounds` is left, bottom, right and top."""
+
+    outline: Outline | None
+    matrix: Matrix
+    colour: str
+    clip: Bounds | None
+    stroke: float
+    dashes: tuple[float, ...]
+    bounds: Bounds
+
+
+def blots_of(layout: Layout, outlines: Sequence[str]) -> list[Blot]:
+    """One for each mark. That of a space has no outline."""
+    blots = []
+    for mark in layout.marks:
+        outline = _outline(outlines[mark.shape] if isinstance(mark.shape, int) else mark.shape)
+        a, b, c, d, e, f = mark.matrix
+        left, bottom, right, top = outline.bounds if outline else (0, 0, 0, 0)
+        if b or c or a < 0 or d < 0:
+            corners = [(x, y) for x in (left, right) for y in (bottom, top)]
+            xs, ys = [a * x + c * y for x, y in corners], [b * x + d * y for x, y in corners]
+            left, bottom, right, top = min(xs), min(ys), max(xs), max(ys)
+        else:
+            left, bottom, right, top = a * left, d * bottom, a * right, d * top
+        edge = mark.stroke / 2
+        bounds = (left + e - edge, bottom + f - edge, right + e + edge, top + f + edge)
+        if clip := mark.clip:
+            bounds = (
+                max(bounds[0], clip[0]),
+                max(bounds[1], clip[1]),
+                min(bounds[2], clip[2]),
+                min(bounds[3], clip[3]),
+            )
+        blots.append(
+            Blot(outline, mark.matrix, mark.colour, clip, mark.stroke, mark.dashes, bounds)
+        )
+    return blots
+
+
+def bounds_of(blots: Iterable[Blot]) -> Bounds:
+    boxes = [blot.bounds for blot in blots if blot.outline]
+    if not boxes:
+        return (0, 0, 0, 0)
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def moved(blots: Iterable[Blot], dx: float, dy: float, stretch: float = 1) -> list[Blot]:
+    """`blots` stretched upwards from y = 0, then shifted."""
+
+    def box(bounds: Bounds) -> Bounds:
+        left, bottom, right, top = bounds
+        return left + dx, bottom * stretch + dy, right + dx, top * stretch + dy
+
+    result = []
+    for blot in blots:
+        a, b, c, d, e, f = blot.matrix
+        matrix = (a, b * stretch, c, d * stretch, e + dx, f * stretch + dy)
+        clip = box(blot.clip) if blot.clip else None
+        result.append(
+            Blot(blot.outline, matrix, blot.colour, clip, blot.stroke, blot.dashes, box(blot.bounds))
+        )
+    return result
+
+
+@lru_cache(maxsize=4096)
+def _outline(data: str) -> Outline | None:
+    pen = RecordingPen()
+    parse_path(data, pen)
+    points: list[tuple[float, float]] = []
+    codes: list[int] = []
+    for verb, operands in pen.value:
+        if verb == "closePath":
+            points.append(points[-1])
+            codes.append(_CLOSE)
+        elif verb in _CODES:
+            points += operands
+            codes += [_CODES[verb]] * len(operands)
+    if not points:
+        return None
+    array = np.array(points, np.float64)
+    x, y = array.T
+    left, right, bottom, top = float(x.min()), float(x.max()), float(y.min()), float(y.max())
+    # The leftmost point lies on an outer contour, whose direction is that of the whole.
+    starts = [index for index, code in enumerate(codes) if code == _CODES["moveTo"]]
+    leftmost = int(x.argmin())
+    first = max(start for start in starts if start <= leftmost)
+    end = min((start for start in starts if start > leftmost), default=len(codes))
+    x, y = x[first:end], y[first:end]
+    area = x[:-1] @ y[1:] - x[1:] @ y[:-1] + x[-1] * y[0] - x[0] * y[-1]
+    return Outline(array, np.array(codes, np.uint8), (left, bottom, right, top), bool(area < 0))

@@ -1,0 +1,183 @@
+"""MathJax, running in this process on V8."""
+
+import atexit
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from tgpress.formula.parsed import Job, Parsed
+from tgpress.model.diagnostic import failure
+
+if TYPE_CHECKING:
+    from py_mini_racer import MiniRacer
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+BUNDLE: Final = Path(__file__).parent / "mathjax"
+
+# Counted, not timed, so that every machine refuses the same formulas.
+MAX_STEPS: Final = 100_000
+MAX_NODES: Final = 20_000
+MAX_DEPTH: Final = 100
+_LIMITS: Final = {"steps": MAX_STEPS, "nodes": MAX_NODES, "depth": MAX_DEPTH}
+
+# For whatever those miss. A full batch takes a small part of this time.
+BATCH: Final = 100
+MAX_BATCH_SECONDS: Final = 4
+MAX_HEAP_BYTES: Final = 400 * 2**20
+
+V8_FLAGS: Final = ("--single-threaded", "--min-semi-space-size=16")
+
+Matrix = tuple[float, float, float, float, float, float]
+Bounds = tuple[float, float, float, float]
+# Height, depth and width in em, and the outline as MathJax's fonts write it.
+Glyph = tuple[float, float, float, str]
+
+
+class Mark(Struct, frozen=True, array_like=True, gc=False):
+    """One filled or stroked outline, in thousandths of an em with y upwards."""
+
+    # The number of one of the engine's outlines, or SVG path data.
+    shape: int | str
+    matrix: Matrix
+    colour: str
+    clip: Bounds | None
+    stroke: float = 0
+    dashes: tuple[float, ...] = ()
+
+
+class Spot(Struct, frozen=True, array_like=True, gc=False):
+    """Where a node landed, and which marks are its own."""
+
+    x: int
+    y: int
+    width: int
+    first: int
+    end: int
+
+
+class Layout(Struct, frozen=True):
+    marks: tuple[Mark, ...] = ()
+    # By each node's index.
+    places: tuple[Spot | None, ...] = ()
+    error: str = ""
+    # What must be supplied first: a range of the font, or glyphs from outside it.
+    range: str = ""
+    characters: str = ""
+
+
+class _StalledError(Exception):
+    pass
+
+
+class Engine:
+    """V8 starts in the background, while the caller imports what it needs next."""
+
+    def __init__(self) -> None:
+        if not (BUNDLE / "engine.js").exists():
+            raise failure("MathJax isn't bundled in this checkout", "run: make install")
+        # The outlines that marks name by number, as SVG path data.
+        self.outlines: list[str] = []
+        self._v8: Future[MiniRacer] = Future()
+        threading.Thread(target=self._start, daemon=True).start()
+        atexit.register(self.close)
+
+    def _start(self) -> None:
+        try:
+            from py_mini_racer import MiniRacer, init_mini_racer
+
+            init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)
+            v8 = MiniRacer()
+            v8.set_hard_memory_limit(MAX_HEAP_BYTES)
+            v8.eval((BUNDLE / "engine.js").read_text("utf-8"))
+            self._v8.set_result(v8)
+        except BaseException as error:
+            self._v8.set_exception(error)
+
+    def close(self) -> None:
+        self._v8.result().close()
+
+    def parse(self, definitions: Sequence[str], jobs: Sequence[Job]) -> list[Parsed]:
+        """Each tree stays in the engine, under its job's key, until `forget`."""
+
+        def call(batch: Sequence[Job]) -> list[Parsed]:
+            answer = self._call("parse", definitions, batch, _LIMITS)
+            return msgspec.json.decode(answer, type=list[Parsed])
+
+        return self._in_batches(jobs, call, Parsed(error=("TooSlow", "")))
+
+    def layout(self, keys: Sequence[str], glyphs: dict[int, Glyph]) -> list[Layout]:
+        def call(batch: Sequence[str]) -> list[Layout]:
+            answer = self._call("layout", batch, glyphs)
+            layouts, outlines = msgspec.json.decode(answer, type=tuple[list[Layout], list[str]])
+            self.outlines += outlines
+            return layouts
+
+        layouts = self._in_batches(keys, call, Layout(error="it takes too long to lay out"))
+        waiting = [index for index, layout in enumerate(layouts) if layout.range]
+        for name in {layouts[index].range for index in waiting}:
+            data = (BUNDLE / "ranges" / f"{name}.json").read_bytes()
+            self._call("addRange", name, msgspec.Raw(data))
+        if waiting:
+            again = self.layout([keys[index] for index in waiting], glyphs)
+            for index, layout in zip(waiting, again, strict=True):
+                layouts[index] = layout
+        return layouts
+
+    def forget(self) -> None:
+        self._call("forget")
+
+    def names(self) -> dict[str, list[str]]:
+        """The commands (`macro`) and environments (`environment`) now in force."""
+        return msgspec.json.decode(self._call("names"), type=dict[str, list[str]])
+
+    def svg(self, key: str) -> tuple[str, str]:
+        """MathJax's own SVG of a formula that has been laid out, and the CSS that it needs."""
+        return msgspec.json.decode(self._call("svg", key), type=tuple[str, str])
+
+    def _in_batches(
+        self, jobs: Sequence[T], call: Callable[[Sequence[T]], list[R]], stalled: R
+    ) -> list[R]:
+        results: list[R] = []
+        for start in range(0, len(jobs), BATCH):
+            batch = jobs[start : start + BATCH]
+            try:
+                results += call(batch)
+            except _StalledError:
+                at = int(self._call("stalledAt"))
+                results += [*self._in_batches(batch[:at], call, stalled), stalled]
+                results += self._in_batches(batch[at + 1 :], call, stalled)
+        return results
+
+    def _call(self, function: str, *arguments: object) -> str:
+        v8 = self._v8.result()
+        from py_mini_racer import JSOOMException, JSTimeoutException
+
+        code = f"tgpress.{function}(...{msgspec.json.encode(arguments).decode()})"
+        try:
+            return str(v8.eval(code, timeout_sec=MAX_BATCH_SECONDS))
+        except (JSTimeoutException, JSOOMException) as error:
+            v8.set_hard_memory_limit(MAX_HEAP_BYTES)
+            raise _StalledError from error
+
+
+_engine: Engine | None = None
+
+
+def engine() -> Engine:
+    """This process's engine, started on first use."""
+    global _engine
+    if _engine is None:
+        _engine = Engine()
+    return _engine
+
+
+def engine_is_running() -> bool:
+    """V8 doesn't survive `fork`."""
+    return _engine is not None

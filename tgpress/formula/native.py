@@ -1,0 +1,2 @@
+def as_native(tree):
+    return None

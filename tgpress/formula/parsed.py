@@ -1,0 +1,91 @@
+"""A formula as MathJax parsed it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from msgspec import Struct
+
+# TeX's classes of atom, by MathJax's numbers.
+ORD: Final = 0
+OP: Final = 1
+BIN: Final = 2
+REL: Final = 3
+OPEN: Final = 4
+CLOSE: Final = 5
+PUNCT: Final = 6
+INNER: Final = 7
+
+TOKENS: Final = frozenset({"mi", "mn", "mo", "mtext", "ms"})
+ROWS: Final = frozenset({"math", "mrow", "inferredMrow", "mstyle", "TeXAtom", "mtd"})
+SCRIPTS: Final = frozenset({"msub", "msup", "msubsup", "munder", "mover", "munderover"})
+# Function application and its like: they mean something, and show nothing.
+INVISIBLE: Final = "\u2061\u2062\u2063\u2064\u200b"
+
+
+class Node(Struct, frozen=True, array_like=True, gc=False):
+    """A MathML element. An equation's number is a last cell of the kind `tag`."""
+
+    index: int
+    kind: str
+    text: str
+    role: int
+    # TeX's space before it, in eighteenths of an em.
+    space: int
+    # `width`, `lspace` and `rspace` are in em.
+    attributes: dict[str, str]
+    children: tuple[Node, ...]
+
+    @property
+    def is_newline(self) -> bool:
+        return self.kind == "mspace" and self.attributes.get("linebreak") == "newline"
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it draws nothing."""
+        if self.kind in TOKENS:
+            return not self.text.strip(INVISIBLE + " \xa0")
+        if self.kind == "mspace":
+            return "mathbackground" not in self.attributes
+        if self.kind in ROWS or self.kind in ("mtable", "mtr"):
+            return all(child.is_blank for child in self.children)
+        return self.kind == "mphantom"
+
+    @property
+    def nucleus(self) -> Node:
+        """What its scripts are attached to: the `∑` of a sum with limits."""
+        if self.kind in SCRIPTS or (self.kind in ROWS and len(self.children) == 1):
+            return self.children[0].nucleus
+        return self
+
+    def descendants(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.descendants()
+
+
+class Parsed(Struct, frozen=True):
+    """A tree or an error, and what the formula does for the rest of its post."""
+
+    tree: Node | None = None
+    # MathJax's name for the mistake, and its message.
+    error: tuple[str, str] | None = None
+    defines: bool = False
+    # How many automatic equation numbers it takes.
+    numbers: int = 0
+    # Its labels with their numbers, and the labels that it looks up.
+    labels: tuple[tuple[str, str | None], ...] = ()
+    asks: tuple[str, ...] = ()
+
+
+class Job(Struct, frozen=True, array_like=True):
+    """A formula with all that its meaning depends on."""
+
+    key: str
+    tex: str
+    display: bool
+    # How many of the post's definitions come before it.
+    scope: int = 0
+    counter: int = 0
+    labels: tuple[tuple[str, str], ...] = ()

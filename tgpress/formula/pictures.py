@@ -1,0 +1,123 @@
+"""A laid-out formula as the pictures that Telegram can show."""
+
+import math
+from typing import Final
+
+from tgpress.formula.atoms import IN_BRACKETS, NEVER, Atom, Sheet, atoms_of
+from tgpress.formula.display import arrange, windows
+from tgpress.formula.draw import View, is_coloured, opaque_png, paint, transparent_png
+from tgpress.formula.drawn import Drawn, Mode
+from tgpress.formula.ink import EM, Blot, bounds_of
+from tgpress.formula.parsed import BIN, REL
+from tgpress.instant_view import rules
+from tgpress.model.diagnostic import Refusal
+from tgpress.model.names import media_path
+from tgpress.model.tree import Picture
+
+# In dp. The formulas' font has smaller letters than the text's, so it is set larger.
+INLINE_EM: Final = 19
+# A taller picture would push the lines of its paragraph far apart.
+INLINE_MAX_HEIGHT: Final = 46
+# A longer piece would leave a hole at the end of the line before it.
+INLINE_PIECE_WIDTH: Final = 170
+# Below this share of its size a formula is no longer a picture of anything.
+MIN_SCALE: Final = 0.1
+MAX_HEIGHT: Final = 600 * EM
+# Above and below a display formula, in pixels.
+_PADDING: Final = 20
+_DP: Final = INLINE_EM / EM
+
+Files = dict[str, bytes]
+
+
+def draw(sheet: Sheet, mode: Mode) -> tuple[Drawn, Files]:
+    left, bottom, right, top = bounds_of(sheet.blots)
+    if not max(top, -bottom, (right - left) / 10) <= MAX_HEIGHT:
+        raise _absurd()
+    return _display(sheet) if mode == "display" else _inline(sheet, mode == "confined")
+
+
+def _absurd() -> Refusal:
+    return Refusal("this formula is too large to draw", "check its lengths, or split it in several")
+
+
+def _display(sheet: Sheet) -> tuple[Drawn, Files]:
+    blots, shrink = arrange(sheet)
+    if shrink < MIN_SCALE:
+        raise _absurd()
+    scale = shrink * rules.CANVAS_EM / EM
+    coloured = is_coloured(blots)
+    slices = windows(blots, (rules.CANVAS_MAX_HEIGHT - 2 * _PADDING - 2) / scale)
+    files, pictures = {}, []
+    for bottom, top in slices:
+        seen = [blot for blot in blots if blot.bounds[1] < top and blot.bounds[3] > bottom]
+        left, _, right, _ = bounds_of(seen)
+        x, y = 1 - math.floor(left * scale), -math.floor(bottom * scale)
+        view = View(x + math.ceil(right * scale) + 1, max(y + math.ceil(top * scale), 1), scale, x, y)
+        height = max(view.height + 2 * _PADDING, rules.CANVAS_WIDTH // rules.SAFE_ASPECT_RATIO)
+        at = (rules.CANVAS_WIDTH // 2 - x, (height - view.height) // 2)
+        data = opaque_png(paint(seen, view, (0, 0, 0)), coloured, (rules.CANVAS_WIDTH, height), at)
+        pictures.append(Picture(media_path(data, ".png"), rules.CANVAS_WIDTH, height))
+        files[pictures[-1].path] = data
+    return Drawn(tuple(pictures), coloured, shrink), files
+
+
+def _inline(sheet: Sheet, confined: bool) -> tuple[Drawn, Files]:
+    atoms = atoms_of(sheet, sheet.root)
+    pieces = _pieces(atoms)
+    widest = max(((piece[-1].right - piece[0].left) * _DP for piece in pieces), default=1)
+    shrink = min(1, (rules.INLINE_MAX_WIDTH - 3) / max(widest, 1))
+    inks = [[blot for atom in piece for blot in atom.blots] for piece in pieces]
+    tallest = max((2 * _reach(ink, _DP * shrink) for ink in inks), default=0)
+    several_lines = any(atom.after_newline for atom in atoms)
+    if not confined and (shrink < 0.9 or tallest > INLINE_MAX_HEIGHT or several_lines):
+        return Drawn(own_line=True), {}
+    shrink = min(shrink, shrink * rules.CANVAS_MAX_HEIGHT / rules.INLINE_DENSITY / max(tallest, 1))
+    if shrink < MIN_SCALE:
+        raise _absurd()
+    files, pictures = {}, []
+    dp, density = _DP * shrink, rules.INLINE_DENSITY
+    for piece, ink in zip(pieces, inks, strict=True):
+        left, right = min(atom.left for atom in piece), max(atom.right for atom in piece)
+        width, half = math.ceil((right - left) * dp + 0.5), _reach(ink, dp)
+        x = (width - (left + right) * dp) / 2 * density
+        y = round((half - rules.INLINE_AXIS) * density)
+        view = View(width * density, 2 * half * density, dp * density, x, y)
+        data = transparent_png(paint(ink, view, rules.INLINE_INK), rules.INLINE_INK)
+        pictures.append(Picture(media_path(data, ".png"), width, 2 * half))
+        files[pictures[-1].path] = data
+    return Drawn(tuple(pictures), is_coloured(sheet.blots), shrink), files
+
+
+def _reach(ink: list[Blot], dp: float) -> int:
+    """How far the ink reaches from the line that clients centre it on, in dp."""
+    _, bottom, _, top = bounds_of(ink)
+    return math.ceil(max(top * dp - rules.INLINE_AXIS, rules.INLINE_AXIS - bottom * dp, 7) + 0.2)
+
+
+def _pieces(atoms: list[Atom]) -> list[list[Atom]]:
+    """In a sentence a line ends after an operator, not before it."""
+    costs = {0: 0.0, len(atoms): 0.0}
+    for index, atom in enumerate(atoms[1:], 1):
+        if atom.cost < NEVER:
+            if atom.node.role in (REL, BIN):
+                costs.setdefault(index + 1, atom.cost)
+            elif atom.left - atoms[index - 1].right > EM / 10 or atom.cost < IN_BRACKETS:
+                costs.setdefault(index, atom.cost)
+        if atom.after_newline:
+            costs[index] = -1000
+    cuts = sorted(costs)
+    best: dict[int, tuple[float, int]] = {0: (0, 0)}
+    for position, end in enumerate(cuts[1:], 1):
+        best[end] = (NEVER, 0)
+        for start in reversed(cuts[max(0, position - 40) : position]):
+            width = (atoms[end - 1].right - atoms[start].left) * _DP
+            cost = best[start][0] + costs[end] + max(width - INLINE_PIECE_WIDTH, 0) ** 2 / 40
+            cost += 1000 * max(width - rules.INLINE_MAX_WIDTH + 3, 0)
+            best[end] = min(best[end], (cost, start))
+    pieces, end = [], len(atoms)
+    while end:
+        start = best[end][1]
+        pieces.append(atoms[start:end])
+        end = start
+    return pieces[::-1]

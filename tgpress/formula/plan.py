@@ -1,0 +1,136 @@
+"""Parses a post's formulas, each with the definitions, numbers and labels that reach it."""
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from msgspec import Struct
+
+from tgpress.formula.mathjax_bridge import engine
+from tgpress.formula.mistakes import Mistake, explained
+from tgpress.formula.native import as_native
+from tgpress.formula.parsed import Job, Node, Parsed
+from tgpress.formula.plain import as_plain
+from tgpress.formula.text import as_text
+from tgpress.model.memo import Memo
+from tgpress.model.names import digest
+from tgpress.model.tree import Inline
+
+# A first guess, which the engine then corrects.
+_DEFINES: Final = re.compile(r"\\(?:(?:re)?new|provide)command|\\g?def\b|\\let\b|\\Declare")
+# Each round settles one more link of: definitions, numbers, labels, references.
+MAX_ROUNDS: Final = 12
+
+
+class Reading(Struct, frozen=True, array_like=True):
+    """What is kept of a parsed formula."""
+
+    mistake: Mistake | None = None
+    defines: bool = False
+    numbers: int = 0
+    labels: tuple[tuple[str, str | None], ...] = ()
+    asks: tuple[str, ...] = ()
+    blank: bool = False
+    tagged: bool = False
+    plain: str = ""
+    text: tuple[Inline, ...] | None = None
+    # TeX that every Telegram client can draw. Worked out only for a rich message.
+    native: str | None = None
+
+
+class Plan:
+    """The formulas of one post. Results are shared, through `memo`, with every other post."""
+
+    def __init__(self, memo: Memo, native: bool) -> None:
+        self._memo = memo
+        self._native = native
+        self._definitions: list[str] = []
+        self._trees: dict[str, Node] = {}
+        self.readings: dict[str, Reading] = {}
+        self.labels: dict[str, str] = {}
+
+    def settle(self, formulas: Sequence[tuple[str, bool]]) -> list[Job]:
+        """A job for each (TeX, display), whose key is in `readings`."""
+        latest: dict[tuple[str, bool], Reading] = {}
+        jobs: list[Job] = []
+        for _ in range(MAX_ROUNDS):
+            previous, jobs = jobs, self._jobs(formulas, latest)
+            if jobs == previous:
+                break
+            self._read(jobs)
+            self.labels = {}
+            for formula, job in zip(formulas, jobs, strict=True):
+                reading = latest[formula] = self.readings[job.key]
+                for label, number in reading.labels:
+                    if number is not None:
+                        self.labels.setdefault(label, number)
+        return jobs
+
+    def trees(self, jobs: Sequence[Job]) -> dict[str, Node]:
+        """The trees of `jobs`, which are then in the engine too."""
+        self._parse([job for job in jobs if job.key not in self._trees])
+        return self._trees
+
+    def close(self) -> None:
+        if self._trees:
+            engine().forget()
+
+    def _jobs(
+        self, formulas: Sequence[tuple[str, bool]], latest: dict[tuple[str, bool], Reading]
+    ) -> list[Job]:
+        jobs, scope, counter = [], "native" if self._native else "", 0
+        self._definitions = []
+        made: dict[tuple[str, bool], Job] = {}
+        for formula in formulas:
+            if formula in made:
+                jobs.append(made[formula])
+                continue
+            tex, display = formula
+            known = latest.get(formula)
+            start = counter if known and known.numbers else 0
+            asks = known.asks if known else ()
+            labels = tuple((name, self.labels[name]) for name in asks if name in self.labels)
+            key = digest(f"{scope} {display} {start} {labels} {tex}")
+            jobs.append(Job(key, tex, display, len(self._definitions), start, labels))
+            if known.defines if known else _DEFINES.search(tex):
+                self._definitions.append(tex)
+                scope = digest(scope, tex)
+                made = {}
+            if known and known.numbers:
+                counter += known.numbers
+            else:
+                made[formula] = jobs[-1]
+        return jobs
+
+    def _read(self, jobs: Sequence[Job]) -> None:
+        wanted = {job.key: job for job in jobs if job.key not in self.readings}
+        self.readings |= self._memo.recall(wanted, Reading)
+        new = [job for key, job in wanted.items() if key not in self.readings]
+        results = self._parse(new)
+        for job, parsed in zip(new, results, strict=True):
+            self.readings[job.key] = self._reading(job, parsed)
+            # How long is too long depends on the machine and the moment.
+            if not parsed.error or parsed.error[0] != "TooSlow":
+                self._memo.remember(job.key, self.readings[job.key])
+
+    def _parse(self, jobs: Sequence[Job]) -> list[Parsed]:
+        results = engine().parse(self._definitions, jobs) if jobs else []
+        for job, parsed in zip(jobs, results, strict=True):
+            if parsed.tree:
+                self._trees[job.key] = parsed.tree
+        return results
+
+    def _reading(self, job: Job, parsed: Parsed) -> Reading:
+        own = {label for label, _ in parsed.labels}
+        asks = tuple(label for label in parsed.asks if label not in own or "ref" in job.tex)
+        facts = (parsed.defines, parsed.numbers, parsed.labels, asks)
+        tree = parsed.tree
+        if tree is None:
+            assert parsed.error
+            if parsed.error[0] in ("UndefinedControlSequence", "UnknownEnv"):
+                self._parse([job])
+            return Reading(explained(*parsed.error), *facts)
+        text = None if job.display else as_text(tree)
+        tagged = text is None and any(node.kind == "tag" for node in tree.descendants())
+        native = as_native(tree) if self._native else None
+        return Reading(None, *facts, tree.is_blank, tagged, as_plain(tree), text, native)

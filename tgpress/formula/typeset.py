@@ -1,0 +1,182 @@
+"""Replaces each formula of a post by real text or pictures."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from msgspec import structs
+
+from tgpress.formula.drawn import Drawn, Mode
+from tgpress.formula.mistakes import place_of
+from tgpress.formula.parsed import Job
+from tgpress.formula.plan import Plan, Reading
+from tgpress.formula.source import confined_formulas, tex_of, with_stops
+from tgpress.formula.text import anchor_of
+from tgpress.model import tree
+from tgpress.model.diagnostic import Place, Report, did_you_mean
+from tgpress.model.memo import Memo
+from tgpress.model.names import digest
+from tgpress.model.walk import find, rewrite
+
+MACROS_FILE: Final = "macros.tex"
+# In characters. A page-long derivation has about 2,000.
+MAX_FORMULA_LENGTH: Final = 20_000
+# Below this share of its size, a formula is hard to read on a phone.
+SMALL: Final = 0.6
+
+
+class Fonts(NamedTuple):
+    """The files to look in for a character that MathJax lacks, and a hash of their content."""
+
+    files: Sequence[Path]
+    key: str
+
+
+def typeset(
+    post: tree.Post, report: Report, macros: str, fonts: Fonts, memo: Memo, native: bool = False
+) -> tree.Post:
+    """With `native`, a formula that Telegram's clients can draw stays `Math`, in their TeX."""
+    plan = Plan(memo, native)
+    # A file of macros is often pasted from a post, dollars and all.
+    macros = re.sub(r"(?m)^\s*?(\$\$?|\\[\[\]()])[ \t]*$", lambda m: "\n" * m[0].count("\n"), macros)
+    try:
+        setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
+        if tall := setter.needing_own_lines():
+            post = rewrite(
+                setter.post,
+                {tree.Math: lambda m: [structs.replace(m, display=True) if id(m) in tall else m]},
+            )
+            setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
+        return setter.finished()
+    finally:
+        plan.close()
+
+
+class _Setter:
+    def __init__(
+        self,
+        post: tree.Post,
+        report: Report,
+        macros: str,
+        fonts: Fonts,
+        memo: Memo,
+        plan: Plan,
+        native: bool,
+    ) -> None:
+        self.post, self._report, self._plan, self._native = post, report, plan, native
+        self._macros = macros
+        self._confined = confined_formulas(post)
+        formulas = [m for m in find(post, tree.Math) if len(m.tex) <= MAX_FORMULA_LENGTH]
+        sources = [(tex_of(m), self._mode(m) == "display") for m in formulas]
+        self._preamble, *jobs = plan.settle([(macros, True), *sources])if macros else [None, *plan.settle(sources)]
+        self._jobs: dict[int, Job] = {id(m): job for m, job in zip(formulas, jobs, strict=True) if job}
+        self._formulas = formulas
+        self._fonts = fonts
+        self._anchored: set[str] = set()
+        wanted = {
+            self._key(m): (self._jobs[id(m)], self._mode(m))
+            for m in formulas
+            if self._needs_picture(m)
+        }
+        self._drawn = memo.recall(wanted, Drawn)
+        if new := {key: value for key, value in wanted.items() if key not in self._drawn}:
+            from tgpress.formula.render import render
+
+            trees = plan.trees([job for job, _ in new.values()])
+            results = render([(job.key, mode) for job, mode in new.values()], trees, fonts.files)
+            for key, (drawn, files) in zip(new, results, strict=True):
+                self._drawn[key] = drawn
+                memo.remember(key, drawn, files)
+
+    def needing_own_lines(self) -> set[int]:
+        def needs(math: tree.Math) -> bool:
+            reading = self._reading(math)
+            if reading.tagged or (self._native and _is_picture(reading)):
+                return True
+            return self._needs_picture(math) and self._drawn[self._key(math)].own_line
+
+        return {id(m) for m in self._formulas if self._mode(m) == "inline" and needs(m)}
+
+    def finished(self) -> tree.Post:
+        if self._preamble and (mistake := self._plan.readings[self._preamble.key].mistake):
+            report = Report(MACROS_FILE, self._macros)
+            place = place_of(mistake.culprit, self._macros, Place(1, 1), report)
+            error = report.make("error", place, mistake.message, mistake.hint)
+            self._report.diagnostics.append(error)
+        return rewrite(self.post, {tree.Math: self._set})
+
+    def _mode(self, math: tree.Math) -> Mode:
+        return "confined" if id(math) in self._confined else "display" if math.display else "inline"
+
+    def _reading(self, math: tree.Math) -> Reading:
+        return self._plan.readings[self._jobs[id(math)].key]
+
+    def _key(self, math: tree.Math) -> str:
+        return digest(f"{self._jobs[id(math)].key} {self._mode(math)} {self._fonts.key}")
+
+    def _needs_picture(self, math: tree.Math) -> bool:
+        # A rich message has no pictures inside a sentence.
+        possible = not self._native or self._mode(math) == "display"
+        return possible and _is_picture(self._reading(math))
+
+    def _set(self, math: tree.Math) -> list[tree.Inline]:
+        if id(math) not in self._jobs:
+            message = f"this formula is longer than {MAX_FORMULA_LENGTH:,} characters"
+            return self._refused(math, message, "split it into several, or close its dollars")
+        reading, tex = self._reading(math), math.tex.strip()
+        if mistake := reading.mistake:
+            return self._refused(math, mistake.message, mistake.hint, mistake.culprit)
+        own = dict(reading.labels)
+        for label in reading.asks:
+            if label not in self._plan.labels and label not in own:
+                hint = did_you_mean(label, self._plan.labels) or f"add \\label{{{label}}} to one"
+                return self._refused(math, f"no equation is labelled {label}", hint, label)
+        if reading.blank:
+            return []
+        anchors = self._anchors(math, reading)
+        display = self._mode(math) == "display"
+        marks = [tree.Anchor(name) for name in anchors]
+        if reading.native is not None and not (reading.asks and reading.text):
+            return [*marks, tree.Math(reading.native, display, math.place)]
+        if not self._needs_picture(math):
+            children = reading.text or (tree.Text(reading.plain),)
+            return [*marks, tree.TextMath(tex, reading.plain, children)]
+        drawn = self._drawn[self._key(math)]
+        if drawn.mistake:
+            return self._refused(math, *drawn.mistake)
+        if drawn.scale < SMALL:
+            self._report.warn(
+                place_of("", math.tex, math.place, self._report),
+                f"this formula can't be broken, and is shrunk to {int(drawn.scale * 100)}% to fit",
+                "give a long part a name of its own, or split the formula",
+            )
+        if display:
+            return [tree.Embedded(tree.DisplayMath(tex, reading.plain, drawn.pictures, anchors))]
+        return [*marks, tree.PictureMath(tex, reading.plain, drawn.pictures, drawn.coloured)]
+
+    def _anchors(self, math: tree.Math, reading: Reading) -> tuple[str, ...]:
+        names = []
+        for label, _ in reading.labels:
+            if anchor_of(label) in self._anchored:
+                self._report.warn(
+                    place_of(label, math.tex, math.place, self._report),
+                    f"the label {label} is used twice; references lead to the first",
+                    "rename one of them",
+                )
+            else:
+                names.append(anchor_of(label))
+                self._anchored.add(names[-1])
+        return tuple(names)
+
+    def _refused(
+        self, math: tree.Math, message: str, hint: str, culprit: str = ""
+    ) -> list[tree.Inline]:
+        self._report.error(place_of(culprit, math.tex, math.place, self._report), message, hint)
+        if self._mode(math) == "display":
+            return [tree.Embedded(tree.CodeBlock(math.tex.strip() + math.stop, "latex"))]
+        return [tree.Code(" ".join(math.tex.split()))]
+
+
+def _is_picture(reading: Reading) -> bool:
+    return not (reading.mistake or reading.blank or reading.text or reading.native is not None)
