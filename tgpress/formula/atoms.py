@@ -89,7 +89,11 @@ def atoms_of(sheet: Sheet, row: Node) -> list[Atom]:
 
 def _spine(sheet: Sheet, node: Node) -> list[Node]:
     """`node` with its groups opened. The exponent of a bracket goes with the closing bracket."""
-    if node.kind in SCRIPTS and node.kind.startswith("ms") and "open" in node.children[0].attributes:
+    if (
+        node.kind in SCRIPTS
+        and node.kind.startswith("ms")
+        and "open" in node.children[0].attributes
+    ):
         return _spine(sheet, node.children[0])
     if node.kind not in ROWS or "mathbackground" in node.attributes:
         return [node]

@@ -90,7 +90,9 @@ def moved(blots: Iterable[Blot], dx: float, dy: float, stretch: float = 1) -> li
         matrix = (a, b * stretch, c, d * stretch, e + dx, f * stretch + dy)
         clip = box(blot.clip) if blot.clip else None
         result.append(
-            Blot(blot.outline, matrix, blot.colour, clip, blot.stroke, blot.dashes, box(blot.bounds))
+            Blot(
+                blot.outline, matrix, blot.colour, clip, blot.stroke, blot.dashes, box(blot.bounds)
+            )
         )
     return result
 

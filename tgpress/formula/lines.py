@@ -72,7 +72,9 @@ def break_rows(rows: Sequence[Row], width: float) -> Broken:
     if not best.lines:
         return best
     if len(rows) == 1 and all(map(_starts_statement, best.lines[1:])):
-        return Broken(best.cost, [line._replace(x=(line.x - line.right) / 2) for line in best.lines])
+        return Broken(
+            best.cost, [line._replace(x=(line.x - line.right) / 2) for line in best.lines]
+        )
     middle = (min(line.x for line in best.lines) + max(line.right for line in best.lines)) / 2
     return Broken(best.cost, [line._replace(x=line.x - middle) for line in best.lines])
 

@@ -45,7 +45,9 @@ def explained(name: str, message: str) -> Mistake:
         command = message.rpartition(" ")[2]
         known = (f"\\{macro}" for macro in engine().names()["macro"])
         define = r"define it with \newcommand, in this post or in macros.tex"
-        return Mistake(f"unknown command {command}", did_you_mean(command, known) or define, command)
+        return Mistake(
+            f"unknown command {command}", did_you_mean(command, known) or define, command
+        )
     if name == "UnknownEnv":
         wanted = message.partition("'")[2].rstrip("'")
         hint = did_you_mean(wanted, engine().names()["environment"])

@@ -53,7 +53,9 @@ def _display(sheet: Sheet) -> tuple[Drawn, Files]:
         seen = [blot for blot in blots if blot.bounds[1] < top and blot.bounds[3] > bottom]
         left, _, right, _ = bounds_of(seen)
         x, y = 1 - math.floor(left * scale), -math.floor(bottom * scale)
-        view = View(x + math.ceil(right * scale) + 1, max(y + math.ceil(top * scale), 1), scale, x, y)
+        view = View(
+            x + math.ceil(right * scale) + 1, max(y + math.ceil(top * scale), 1), scale, x, y
+        )
         height = max(view.height + 2 * _PADDING, rules.CANVAS_WIDTH // rules.SAFE_ASPECT_RATIO)
         at = (rules.CANVAS_WIDTH // 2 - x, (height - view.height) // 2)
         data = opaque_png(paint(seen, view, (0, 0, 0)), coloured, (rules.CANVAS_WIDTH, height), at)

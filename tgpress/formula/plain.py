@@ -17,7 +17,11 @@ _LOWERED: Final = dict(
     zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
 _ACCENTS: Final = dict(
-    zip("^ˆ~˜¯―‾→⃗˙¨ˇ", "\u0302\u0302\u0303\u0303\u0304\u0304\u0304\u20d7\u20d7\u0307\u0308\u030c", strict=True)
+    zip(
+        "^ˆ~˜¯―‾→⃗˙¨ˇ",
+        "\u0302\u0302\u0303\u0303\u0304\u0304\u0304\u20d7\u20d7\u0307\u0308\u030c",
+        strict=True,
+    )
 )
 _ONE_TERM: Final = re.compile(r"√?[\w′.!∞∂\u0300-\u036f]*|\([^()]*\)")
 
@@ -75,9 +79,12 @@ def _script(text: str, small: dict[str, str], sign: str) -> str:
 def _term(text: str, alone: bool = False) -> str:
     """`text`, in brackets unless it reads as one. Under a bar or a root, `2a` does not."""
     text = text.strip()
-    product = alone and sum(c.isalpha() and unicodedata.category(c) != "Lm" for c in text) + (
-        text[:1].isdigit()
-    ) > 1
+    product = (
+        alone
+        and sum(c.isalpha() and unicodedata.category(c) != "Lm" for c in text)
+        + (text[:1].isdigit())
+        > 1
+    )
     whole = _ONE_TERM.fullmatch(text) and (text.startswith("(") or not product)
     return text if whole or len(text) == 1 else f"({text})"
 

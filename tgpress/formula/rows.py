@@ -62,8 +62,12 @@ def _is_alignment(table: Node) -> bool:
         return False
     if table.attributes.get("displaystyle") == "true":
         return True
-    columns = max((sum(cell.kind == "mtd" for cell in r.children) for r in table.children), default=0)
-    return columns == 1 or (columns <= 3 and table.attributes.get("columnalign", "")[:1] in ("r", "l"))
+    columns = max(
+        (sum(cell.kind == "mtd" for cell in r.children) for r in table.children), default=0
+    )
+    return columns == 1 or (
+        columns <= 3 and table.attributes.get("columnalign", "")[:1] in ("r", "l")
+    )
 
 
 def _cells(sheet: Sheet, row: Node) -> list[list[Atom]]:

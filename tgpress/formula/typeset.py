@@ -1,9 +1,7 @@
 """Replaces each formula of a post by real text or pictures."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from msgspec import structs
 
@@ -15,6 +13,7 @@ from tgpress.formula.source import confined_formulas, tex_of, with_stops
 from tgpress.formula.text import anchor_of
 from tgpress.model import tree
 from tgpress.model.diagnostic import Place, Report, did_you_mean
+from tgpress.model.files import Fonts
 from tgpress.model.memo import Memo
 from tgpress.model.names import digest
 from tgpress.model.walk import find, rewrite
@@ -26,20 +25,15 @@ MAX_FORMULA_LENGTH: Final = 20_000
 SMALL: Final = 0.6
 
 
-class Fonts(NamedTuple):
-    """The files to look in for a character that MathJax lacks, and a hash of their content."""
-
-    files: Sequence[Path]
-    key: str
-
-
 def typeset(
     post: tree.Post, report: Report, macros: str, fonts: Fonts, memo: Memo, native: bool = False
 ) -> tree.Post:
     """With `native`, a formula that Telegram's clients can draw stays `Math`, in their TeX."""
     plan = Plan(memo, native)
     # A file of macros is often pasted from a post, dollars and all.
-    macros = re.sub(r"(?m)^\s*?(\$\$?|\\[\[\]()])[ \t]*$", lambda m: "\n" * m[0].count("\n"), macros)
+    macros = re.sub(
+        r"(?m)^\s*?(\$\$?|\\[\[\]()])[ \t]*$", lambda m: "\n" * m[0].count("\n"), macros
+    )
     try:
         setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
         if tall := setter.needing_own_lines():
@@ -69,8 +63,12 @@ class _Setter:
         self._confined = confined_formulas(post)
         formulas = [m for m in find(post, tree.Math) if len(m.tex) <= MAX_FORMULA_LENGTH]
         sources = [(tex_of(m), self._mode(m) == "display") for m in formulas]
-        self._preamble, *jobs = plan.settle([(macros, True), *sources])if macros else [None, *plan.settle(sources)]
-        self._jobs: dict[int, Job] = {id(m): job for m, job in zip(formulas, jobs, strict=True) if job}
+        self._preamble, *jobs = (
+            plan.settle([(macros, True), *sources]) if macros else [None, *plan.settle(sources)]
+        )
+        self._jobs: dict[int, Job] = {
+            id(m): job for m, job in zip(formulas, jobs, strict=True) if job
+        }
         self._formulas = formulas
         self._fonts = fonts
         self._anchored: set[str] = set()
@@ -84,7 +82,9 @@ class _Setter:
             from tgpress.formula.render import render
 
             trees = plan.trees([job for job, _ in new.values()])
-            results = render([(job.key, mode) for job, mode in new.values()], trees, fonts.files)
+            results = render(
+                [(job.key, mode) for job, mode in new.values()], trees, fonts.for_formulas
+            )
             for key, (drawn, files) in zip(new, results, strict=True):
                 self._drawn[key] = drawn
                 memo.remember(key, drawn, files)
@@ -138,7 +138,9 @@ class _Setter:
         display = self._mode(math) == "display"
         marks = [tree.Anchor(name) for name in anchors]
         if reading.native is not None and not (reading.asks and reading.text):
-            return [*marks, tree.Math(reading.native, display, math.place)]
+            if display:
+                return [tree.Embedded(tree.DisplayMath(reading.native, reading.plain, (), anchors))]
+            return [*marks, tree.Math(reading.native, False, math.place)]
         if not self._needs_picture(math):
             children = reading.text or (tree.Text(reading.plain),)
             return [*marks, tree.TextMath(tex, reading.plain, children)]

@@ -46,12 +46,16 @@ class Diagnostic(Struct, frozen=True):
 
 
 class Refusal(Exception):  # noqa: N818 - it is the author's input that is refused, not a bug
-    """Bad input, raised where its file and line aren't known. The caller reports it."""
+    """Bad input, raised where its file isn't known. The caller reports it."""
 
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message, hint)
+    def __init__(self, message: str, hint: str = "", line: int = 0) -> None:
+        super().__init__(message, hint, line)
         self.message = message
         self.hint = hint
+        self.line = line
+
+    def in_file(self, file: str) -> Diagnostic:
+        return Diagnostic("error", self.message, file, self.line, hint=self.hint)
 
 
 class Failure(Exception):  # noqa: N818 - as above

@@ -39,3 +39,8 @@ def digest(*parts: str | bytes) -> str:
 def media_path(data: bytes, suffix: str) -> str:
     """Where a picture with this content is published, from the site's root."""
     return f"{MEDIA_FOLDER}/{digest(data)}{suffix}"
+
+
+def folded(name: str) -> str:
+    """A file's name as a Mac compares it."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -22,6 +22,7 @@ class Card(Struct, frozen=True):
     part: float | None = None
     cover: Picture | Url | None = None
     draft: bool = False
+    language: str = ""
 
     @property
     def path(self) -> str:
@@ -35,6 +36,11 @@ class Card(Struct, frozen=True):
             return None
         moment = datetime.fromisoformat(self.date)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+    @property
+    def timestamp(self) -> int:
+        """For Instant View, which shows it in the reader's zone: a day with no time is its noon."""
+        return int(_seconds(self)) + (12 * 3600 if len(self.date) == len("2026-03-09") else 0)
 
 
 class Group(Struct, frozen=True):

@@ -220,12 +220,13 @@ class Quote(Data, frozen=True):
     """A quotation or, with a `kind` such as `note` or `theorem`, a callout.
 
     A callout with no `title` is headed by its kind. `kind` holds only `a-z`, `0-9` and `-`.
-    Once fitted, a quote has no title and holds exactly one paragraph.
+    Once fitted, it holds at most one paragraph, and `continues` marks all but its first part.
     """
 
     children: tuple[Block, ...]
     kind: str = ""
     title: tuple[Inline, ...] = ()
+    continues: bool = False
 
 
 class Quoted(Data, frozen=True):
@@ -233,14 +234,16 @@ class Quoted(Data, frozen=True):
 
     block: Block
     kind: str = ""
+    continues: bool = False
 
 
 class Details(Data, frozen=True):
-    """A fold. An empty `summary` stands for the page's own word for it."""
+    """A fold. With no `summary` it is headed by its `kind`, or the page's own word for it."""
 
     summary: tuple[Inline, ...]
     children: tuple[Block, ...]
     open: bool = False
+    kind: str = ""
 
 
 class Cell(Data, frozen=True):
@@ -273,7 +276,8 @@ class Figure(Data, frozen=True):
 class DisplayMath(Data, frozen=True):
     """A formula on its own lines: opaque pictures of one width, several if it was cut.
 
-    `anchors` are the names that references to its numbers link to.
+    `anchors` are the names that references to its numbers link to. In a rich message it has no
+    pictures if Telegram's clients can draw `tex` themselves.
     """
 
     tex: str

@@ -1,0 +1,37 @@
+"""The command line: a file for each command, which imports what it needs only when it runs."""
+
+from typing import Any
+
+import click
+
+from tgpress import __version__
+from tgpress.cli.build import build
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """A mistake ends a command with a message and status 1, never a traceback."""
+        from tgpress.cli.terminal import show
+        from tgpress.model.diagnostic import Diagnostic, Failure
+
+        try:
+            return super().invoke(ctx)
+        except Failure as failure:
+            show(failure.diagnostics)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            file = str(error.filename2 or error.filename or "")
+            hint = "check the path, its permissions and the free space on the disk"
+            show([Diagnostic("error", (error.strerror or str(error)).lower(), file, hint=hint)])
+        ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, commands=[build])
+@click.version_option(__version__, prog_name="tgpress")
+@click.help_option("-h", "--help")
+def main() -> None:
+    """Markdown and LaTeX in, a site that Telegram opens as Instant View out."""

@@ -1,0 +1,56 @@
+"""`tgpress build`."""
+
+import os
+import time
+from pathlib import Path
+
+import click
+
+from tgpress.cli.options import base_url_option, drafts_option, posts_option
+
+
+@click.command()
+@posts_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to write the site.  [default: site]",
+)
+@base_url_option
+@drafts_option
+@click.option("--lenient", is_flag=True, help="Make errors warnings; show faulty parts as code.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="Worker processes.  [default: by the size of the build]",
+)
+def build(
+    posts: Path | None,
+    out: Path | None,
+    base_url: str | None,
+    drafts: bool,
+    lenient: bool,
+    jobs: int | None,
+) -> None:
+    """Turn the posts into a site."""
+    from tgpress.cli.terminal import counted, progress_bar, show, tally
+    from tgpress.model.diagnostic import has_errors
+    from tgpress.pipeline.blog import open_blog
+    from tgpress.pipeline.build import build as build_site
+
+    started = time.monotonic()
+    blog = open_blog(posts, base_url)
+    out = out or blog.root / "site"
+    site = build_site(blog, out, drafts, lenient, jobs, progress_bar())
+    diagnostics = site.diagnostics()
+    show(diagnostics)
+    facts = [f"Built {counted(len(site.shown), 'post')} into {os.path.relpath(out)}/"]
+    if failed := len(site.entries) - len(site.shown):
+        facts.append(f"{failed} not written")
+    if left_out := len(site.every) - len(site.entries):
+        facts.append(f"{counted(left_out, 'draft')} left out")
+    click.echo(f"{', '.join([*facts, *tally(diagnostics)])} ({time.monotonic() - started:.2f} s)")
+    if has_errors(diagnostics):
+        raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""Pictures and covers, made fit for Telegram."""

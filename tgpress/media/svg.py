@@ -1,0 +1,90 @@
+"""An author's SVG as PNG. The renderer is never shown a reference to a file."""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Final
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from tgpress.model.diagnostic import Refusal
+from tgpress.model.files import Fonts
+
+MAX_ELEMENTS: Final = 200_000
+MAX_DEPTH: Final = 100
+# Sharp on a phone, whatever size the drawing claims.
+WIDTH: Final = 1280
+MAX_HEIGHT: Final = 2560
+
+_NAMESPACE: Final = "http://www.w3.org/2000/svg"
+_FAMILIES: Final = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique", "DejaVuSansMono")
+_SERIFS: Final = ("DejaVuSerif", "DejaVuSerif-Bold", "DejaVuSerif-Italic", "STIXGeneral")
+
+
+def is_svg(data: bytes) -> bool:
+    return data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<" and b"<svg" in data
+
+
+def self_contained(data: bytes, read: Callable[[str], bytes]) -> str:
+    """The SVG with the pictures that it refers to inside it."""
+    # Inside HTML, an SVG needn't declare its namespaces.
+    for prefix, name in ((b"xmlns", _NAMESPACE), (b"xmlns:xlink", "http://www.w3.org/1999/xlink")):
+        if not re.search(prefix + rb"\s*=", data):
+            data = data.replace(b"<svg", b'<svg %s="%s"' % (prefix, name.encode()), 1)
+    try:
+        root = ElementTree.fromstring(data.replace(b"&nbsp;", b"&#160;").strip())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise Refusal(f"is not well-formed SVG: {error}", "export it again") from None
+    level, count = [root], 0
+    for _ in range(MAX_DEPTH):
+        count += len(level)
+        for element in level:
+            _inline_references(element, read)
+        level = [child for element in level for child in element]
+    if level or count > MAX_ELEMENTS:
+        raise Refusal("is too complex a drawing", "export it as PNG")
+    ElementTree.register_namespace("", _NAMESPACE)
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def rendered(svg: str, fonts: Fonts) -> bytes:
+    import resvg_py
+
+    files = [*fonts.standard(*_FAMILIES, *_SERIFS), *fonts.own] if "<text" in svg else []
+    try:
+        return bytes(
+            resvg_py.svg_to_bytes(
+                svg_string=svg,
+                width=WIDTH,
+                height=MAX_HEIGHT,
+                dpi=96,
+                skip_system_fonts=True,
+                font_files=[str(file) for file in files],
+                font_family="DejaVu Sans",
+                serif_family="DejaVu Serif",
+                sans_serif_family="DejaVu Sans",
+                monospace_family="DejaVu Sans Mono",
+            )
+        )
+    # A panic in the renderer is not an Exception.
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise Refusal(f"can't be drawn: {error}", "export it as PNG") from None
+
+
+def _inline_references(element: ElementTree.Element, read: Callable[[str], bytes]) -> None:
+    for name, value in element.items():
+        if name.rpartition("}")[2] != "href" or element.tag.endswith("}a"):
+            continue
+        is_picture = element.tag.lower().endswith("image")
+        if value.startswith("data:") or (
+            value.startswith("#") and not element.tag.endswith("}image")
+        ):
+            continue
+        if not is_picture:
+            del element.attrib[name]
+        else:
+            data = read(unquote(value))
+            kind = "image/svg+xml" if is_svg(data) else "text/plain"
+            element.set(name, f"data:{kind};base64,{base64.b64encode(data).decode()}")

@@ -1,0 +1,50 @@
+"""What compiling a post needs from the world outside its text."""
+
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tgpress.model.diagnostic import Refusal
+
+
+class Files(Protocol):
+    """A blog's files, by their paths from its root. Those that are private are not there."""
+
+    def read(self, path: str) -> bytes | None:
+        """None if it is missing. Raises `Refusal` if it may not be read."""
+
+    def named(self, name: str) -> list[str]:
+        """The paths of the files called `name`, in any letter case."""
+
+    def fonts(self) -> list[Path]:
+        """The blog's own fonts."""
+
+    def fingerprint(self, path: str) -> str:
+        """A hash of a file, or of all the fonts for `fonts/`. Empty if it can't be read."""
+
+
+class Fonts(NamedTuple):
+    """The blog's fonts, a hash of them, and the folder of those that come with matplotlib."""
+
+    own: tuple[Path, ...]
+    key: str
+    bundled: Path
+
+    @property
+    def for_formulas(self) -> list[Path]:
+        return [*self.own, *self.standard("DejaVuSerif", "STIXGeneral", "DejaVuSans")]
+
+    def standard(self, *names: str) -> list[Path]:
+        return [self.bundled / f"{name}.ttf" for name in names]
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, whatever its line ends."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal("this file is not UTF-8 text", "save it as UTF-8", line) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Refusal("this file is not UTF-8 text: it holds a NUL", "save it as UTF-8", line)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,49 @@
+"""Builds a blog into a folder."""
+
+from pathlib import Path
+
+from tgpress.pipeline.blog import Blog
+from tgpress.pipeline.cache import SLACK_BYTES
+from tgpress.pipeline.output_folder import OutputFolder, Published
+from tgpress.pipeline.outputs import Output, Outputs
+from tgpress.pipeline.site import Site, cache_of
+from tgpress.pipeline.workers import Progress
+
+
+def build(
+    blog: Blog, out: Path, drafts: bool, lenient: bool, jobs: int | None, progress: Progress | None
+) -> Site:
+    cache = cache_of(blog)
+
+    def attempt() -> Site:
+        site = Site(blog, cache, drafts, lenient, jobs, progress)
+        size = _write(site, OutputFolder(out))
+        if cache.size() > SLACK_BYTES + 3 * size:
+            cache.clear()
+        return site
+
+    with cache.lock("build"):
+        try:
+            return cache.healing(attempt)
+        finally:
+            cache.close()
+
+
+def _write(site: Site, folder: OutputFolder) -> int:
+    # A post with an error keeps its last good page, unless another has taken the address.
+    taken = {entry.card.slug for entry in site.shown}
+    shown = {entry.source for entry in site.shown}
+    posts: dict[str, Published] = {}
+    for entry in site.entries:
+        last = folder.manifest.posts.get(entry.source.path)
+        if last and entry.source not in shown and last.card.slug not in taken:
+            if entry.card.draft or not last.card.draft:
+                posts[entry.source.path] = last
+                site.kept.append(last.card)
+    outputs = Outputs(site)
+    files: dict[str, Output] = {}
+    for entry in site.shown:
+        own = outputs.of_post(entry)
+        posts[entry.source.path] = Published(entry.card, list(own))
+        files |= own
+    return folder.update(files | outputs.shared(), posts)

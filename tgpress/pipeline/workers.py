@@ -1,0 +1,143 @@
+"""Compiles the posts that aren't in the cache, in several processes if there are many."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Final
+
+from tgpress.model import tree
+from tgpress.model.diagnostic import failure
+from tgpress.model.names import digest
+from tgpress.pipeline.blog import Blog
+from tgpress.pipeline.cache import Cache, DamagedError
+from tgpress.pipeline.folder import Source
+from tgpress.pipeline.summary import Summary
+
+# Less text than this is compiled before another process could start its own engine.
+BYTES_PER_WORKER: Final = 60_000
+MAX_WORKERS: Final = 8
+
+Progress = Callable[[int, int], None]
+
+
+def summaries(
+    blog: Blog,
+    cache: Cache,
+    drafts: bool,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> tuple[dict[Source, Summary], int]:
+    """Of every post in order, and how many had to be compiled."""
+    sources, _ = blog.folder.listing
+    keys = {source: _key(blog, source) for source in sources}
+    stored = cache.recall(keys.values(), Summary)
+    known = {
+        source: summary
+        for source, key in keys.items()
+        if (summary := stored.get(key))
+        and (summary.compiled or (summary.card.draft and not drafts))
+        and summary.reads.still_hold(blog.folder)
+    }
+    stale = [source for source in sources if source not in known]
+    for done, (source, summary) in enumerate(_compile_all(blog, cache, stale, drafts, jobs), 1):
+        known[source] = summary
+        if progress:
+            progress(done, len(stale))
+    return {source: known[source] for source in sources}, sum(known[s].compiled for s in stale)
+
+
+def body_of(blog: Blog, cache: Cache, source: Source, summary: Summary) -> tree.Post:
+    key = f"{_key(blog, source)} body"
+    content, post = cache.recall([key], tuple[str, tree.Post]).get(key, ("", None))
+    if post is None or content != summary.content:
+        raise DamagedError
+    return post
+
+
+def _key(blog: Blog, source: Source) -> str:
+    """One entry for each post, so that edits don't pile up. Its `reads` say if it still holds."""
+    return digest(f"post {source} {blog.settings.title}")
+
+
+def _compile(blog: Blog, cache: Cache, source: Source, drafts: bool) -> Summary:
+    from tgpress.pipeline.compile import compile_post
+
+    summary, post = compile_post(source, blog.settings.title, blog.folder, cache, drafts)
+    cache.remember(_key(blog, source), summary)
+    if post:
+        cache.remember(f"{_key(blog, source)} body", (summary.content, post))
+    cache.flush()
+    return summary
+
+
+def _compile_all(
+    blog: Blog, cache: Cache, sources: Sequence[Source], drafts: bool, jobs: int | None
+) -> Iterator[tuple[Source, Summary]]:
+    sizes = {source: _size(blog, source) for source in sources}
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    useful = sum(sizes.values()) // BYTES_PER_WORKER
+    count = min(jobs or min(cores, MAX_WORKERS, useful), len(sources))
+    if count < 2:
+        yield from ((source, _compile(blog, cache, source, drafts)) for source in sources)
+        return
+
+    import multiprocessing
+    import threading
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from concurrent.futures.process import BrokenProcessPool
+
+    from tgpress.formula.mathjax_bridge import engine_is_running
+
+    # Neither V8 nor a connection to SQLite survives a fork.
+    may_fork = sys.platform == "linux" and not engine_is_running() and threading.active_count() == 1
+    cache.close()
+    context = multiprocessing.get_context("fork" if may_fork else "spawn")
+    pool = ProcessPoolExecutor(count, context, _start_worker, (blog, cache.folder, drafts))
+    try:
+        # The longest go first, so that no worker is left with one at the end.
+        ordered = sorted(sources, key=lambda source: -sizes[source])
+        futures = {pool.submit(_work, source): source for source in ordered}
+        yield from ((futures[future], future.result()) for future in as_completed(futures))
+    except BrokenProcessPool:
+        raise failure("a worker process died", "it may be out of memory: try --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _size(blog: Blog, source: Source) -> int:
+    try:
+        # Even an empty post has a cover to draw.
+        return (blog.root / source.path).stat().st_size + 3000
+    except OSError:
+        return 0
+
+
+_worker: tuple[Blog, Cache, bool]
+
+
+def _start_worker(blog: Blog, folder: Path | None, drafts: bool) -> None:
+    global _worker
+    _worker = blog, Cache(folder), drafts
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent()
+
+
+def end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for work for ever."""
+    import multiprocessing
+    import threading
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _work(source: Source) -> Summary:
+    blog, cache, drafts = _worker
+    return _compile(blog, cache, source, drafts)

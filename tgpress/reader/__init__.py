@@ -1,0 +1,1 @@
+"""Markdown, notebooks, front matter and raw HTML to the tree."""

@@ -1,0 +1,190 @@
+"""What each element becomes, whether Markdown or HTML opened it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Final, Literal, TypeVar
+
+from msgspec import structs
+
+from tgpress.model import tree
+from tgpress.model.diagnostic import Place
+from tgpress.model.names import slugify
+from tgpress.model.walk import walk
+from tgpress.reader.flow import BOUNDARY, Piece, Title, as_blocks, as_inlines, is_inline, merged
+from tgpress.reader.rules.tags import BLOCK_TAGS
+
+Part = TypeVar("Part", tree.Row, tree.Cell)
+
+STYLES: Final[dict[str, tree.Style]] = {
+    **dict.fromkeys(("strong", "b"), "strong"),
+    **dict.fromkeys(("em", "i", "cite", "dfn", "var"), "em"),
+    **dict.fromkeys(("u", "ins"), "u"),
+    **dict.fromkeys(("s", "del", "strike"), "s"),
+    **dict.fromkeys(("code", "tt", "samp"), "code"),
+    "mark": "mark",
+    "sub": "sub",
+    "sup": "sup",
+    "kbd": "kbd",
+}
+_HIDDEN: Final = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_DEFINES: Final = re.compile(r"\\(?:(?:re)?newcommand|def\b|let\b|Declare)")
+_TASK: Final = re.compile(r"\[([ xX])\](?: |$)")
+_ALIGNS: Final[dict[str, Literal["left", "center", "right"]]] = {
+    "left": "left",
+    "center": "center",
+    "right": "right",
+}
+# HTML's own ceiling is 1,000; no phone shows even this many.
+MAX_SPAN: Final = 100
+
+
+@dataclass(slots=True)
+class Element:
+    """One that is still open. Only the end of a `markdown` element closes it."""
+
+    tag: str
+    attributes: dict[str, str]
+    place: Place
+    markdown: bool = False
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def is_hidden(self) -> bool:
+        return "hidden" in self.attributes or bool(_HIDDEN.search(self.attributes.get("style", "")))
+
+
+def is_definition(node: tree.Node) -> bool:
+    return isinstance(node, tree.Math) and bool(_DEFINES.search(node.tex))
+
+
+def wrapped(pieces: list[Piece], wrap: Callable[[tuple[tree.Inline, ...]], Piece]) -> list[Piece]:
+    """An inline element around paragraphs applies to each of them."""
+    result: list[Piece] = []
+    for inline, group in groupby(pieces, is_inline):
+        if not inline:
+            result += group
+        elif (run := merged(filter(is_inline, group))) == [tree.Text(" ")]:
+            result += run
+        elif run:
+            result.append(wrap(tuple(run)))
+    return result
+
+
+def closed(element: Element) -> list[Piece]:
+    tag, attributes, pieces = element.tag, element.attributes, element.pieces
+    if attributes and element.is_hidden:
+        # Jekyll blogs hide their macros in such an element.
+        return [node for node in walk(as_blocks(pieces)) if is_definition(node) and is_inline(node)]
+    if tag in STYLES:
+        return wrapped(pieces, lambda children: tree.Styled(STYLES[tag], children))
+    match tag:
+        case "ul" | "ol":
+            start = _number(attributes.get("start", ""), 1, 10**9) if tag == "ol" else None
+            return [tree.ListBlock(_items(pieces), start)]
+        case "li":
+            return [_item(as_blocks(pieces))]
+        case "blockquote" | "callout" | "details" | "aside" | ":::":
+            return _callout(element)
+        case "tab" | "dt":
+            title, rest = _titled(pieces) if tag == "tab" else (as_inlines(pieces), [])
+            return [tree.Paragraph((tree.Styled("strong", title),)), *rest, BOUNDARY]
+        case "summary" | "caption" | "figcaption" | "legend":
+            return [Title(as_inlines(pieces))]
+        case "figure":
+            return _figure(*_titled(pieces))
+        case "table":
+            caption, rest = _titled(pieces)
+            rows, strays = _sorted_out(rest, tree.Row)
+            return [*strays, tree.Table(tuple(rows), caption)]
+        case "tr":
+            cells, strays = _sorted_out(pieces, tree.Cell)
+            extra = [tree.Cell(as_inlines(strays))] if strays else []
+            return [tree.Row((*cells, *extra))]
+        case "td" | "th":
+            return [_cell(element)]
+        case "q":
+            return [tree.Text("“"), *pieces, tree.Text("”")]
+        case "thead" | "tbody" | "tfoot":
+            return pieces
+    return [BOUNDARY, *pieces, BOUNDARY] if tag in BLOCK_TAGS else pieces
+
+
+def _number(text: str, default: int, most: int) -> int:
+    return min(int(text), most) if re.fullmatch("[0-9]{1,9}", text.strip()) else default
+
+
+def _titled(pieces: list[Piece]) -> tuple[tuple[tree.Inline, ...], list[Piece]]:
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, Title):
+            return piece.children, [*pieces[:index], BOUNDARY, *pieces[index + 1 :]]
+    return (), pieces
+
+
+def _sorted_out(pieces: list[Piece], kind: type[Part]) -> tuple[list[Part], list[Piece]]:
+    wanted = [piece for piece in pieces if isinstance(piece, kind)]
+    return wanted, list(as_blocks(piece for piece in pieces if not isinstance(piece, kind)))
+
+
+def _items(pieces: list[Piece]) -> tuple[tree.Item, ...]:
+    items: list[tree.Item] = []
+    for is_item, group in groupby(pieces, lambda piece: isinstance(piece, tree.Item)):
+        if is_item:
+            items += (piece for piece in group if isinstance(piece, tree.Item))
+        elif strays := as_blocks(group):
+            last = items.pop() if items else tree.Item(())
+            items.append(structs.replace(last, children=(*last.children, *strays)))
+    return tuple(items)
+
+
+def _item(blocks: tuple[tree.Block, ...]) -> tree.Item:
+    match blocks:
+        case (tree.Paragraph((tree.Text(text), *inlines)), *rest) if task := _TASK.match(text):
+            first = tree.Paragraph((tree.Text(text[task.end() :]), *inlines))
+            return tree.Item((first, *rest), task[1] != " ")
+    return tree.Item(blocks)
+
+
+def _cell(element: Element) -> tree.Cell:
+    get = element.attributes.get
+    styled = re.search(r"text-align:\s*(\w+)", get("style", ""))
+    return tree.Cell(
+        as_inlines(element.pieces),
+        element.tag == "th",
+        _ALIGNS.get(styled[1] if styled else get("align", "").lower(), ""),
+        _number(get("colspan", ""), 1, MAX_SPAN) or 1,
+        _number(get("rowspan", ""), 1, MAX_SPAN) or 1,
+    )
+
+
+def _callout(element: Element) -> list[Piece]:
+    title, rest = _titled(element.pieces)
+    blocks = as_blocks(rest)
+    word = element.attributes.get("kind", "")
+    kind = slugify(word).replace("_", "-")
+    fold = element.attributes.get("fold", "")
+    if element.tag == ":::":
+        if not (kind or fold or title):
+            return [*blocks, BOUNDARY]
+        if not title and blocks and isinstance(heading := blocks[0], tree.Heading):
+            title, blocks = (tree.Anchor(heading.anchor), *heading.children), blocks[1:]
+    if not title and not word.isascii():
+        title = (tree.Text(word.capitalize()),)
+    if element.tag == "details":
+        return [tree.Details(title, blocks, "open" in element.attributes)]
+    if fold:
+        return [tree.Details(title, blocks, fold == "+", kind)]
+    return [tree.Quote(blocks, kind, title)]
+
+
+def _figure(caption: tuple[tree.Inline, ...], pieces: list[Piece]) -> list[Piece]:
+    blocks = as_blocks(pieces)
+    match blocks:
+        case (tree.Paragraph((tree.Embedded(tree.Figure() as figure),)),) if caption:
+            return [structs.replace(figure, caption=caption)]
+    return [
+        *blocks,
+        *([tree.Paragraph((tree.Styled("em", caption),))] if caption else []),
+        BOUNDARY,
+    ]

@@ -1,0 +1,144 @@
+"""What the front matter's keys mean. Other generators' keys are ignored."""
+
+import re
+from typing import Final
+
+from tgpress.model import tree
+from tgpress.model.diagnostic import NOWHERE, Place, Refusal, Report
+from tgpress.reader.dates import parse_date
+from tgpress.reader.fields import Field, Value
+from tgpress.reader.targets import image_source
+
+_KEYS: Final = (
+    *("title", "date", "description", "slug", "draft", "published", "publish", "tags", "author"),
+    *("cover", "series", "part", "toc", "announce", "language", "lang"),
+)
+_FLAGS: Final = dict.fromkeys(("true", "yes", "on", "y", "1", "да"), True) | dict.fromkeys(
+    ("false", "no", "off", "n", "0", "нет"), False
+)
+DATED_NAME: Final = re.compile(r"(\d{4}-\d\d-\d\d)(?:[-_ ]+|$)")
+
+
+class FrontMatterReader:
+    def __init__(self, fields: dict[str, Field], report: Report) -> None:
+        self._fields, self._report = fields, report
+
+    def place(self, key: str) -> Place:
+        return self._fields[key].place if key in self._fields else NOWHERE
+
+    def text(self, key: str) -> str:
+        value = self._value(key)
+        if isinstance(value, str):
+            return " ".join(value.split())
+        self._report.error(self.place(key), f"{key} must be text", "put it in quotes")
+        return ""
+
+    def read(self, name: str) -> tree.FrontMatter:
+        """`name` is the file's, or its folder's for an index, without a suffix."""
+        for key in _KEYS:
+            if again := self._fields.get(f"{key} again"):
+                self._report.error(again.place, f"{key} is given twice", "keep one of them")
+        return tree.FrontMatter(
+            date=self._date(name),
+            slug=self.text("slug"),
+            draft=self._is_draft(),
+            tags=self._tags(),
+            author=", ".join(_names(self._value("author"))),
+            cover=self._cover(),
+            series=next(iter(_names(self._value("series"))), ""),
+            part=self._part(),
+            toc=_flag(self._value("toc")) is True,
+            announce=self._checked_flag("announce") is True,
+            language=self._language(),
+            slug_place=self.place("slug"),
+            cover_place=self.place("cover"),
+        )
+
+    def _value(self, key: str) -> Value:
+        return self._fields[key].value if key in self._fields else ""
+
+    def _checked_flag(self, key: str) -> bool | None:
+        flag = _flag(self._value(key))
+        if flag is None and self._value(key):
+            self._report.error(
+                self.place(key), f"{key} must be true or false", f"write {key}: true"
+            )
+        return flag
+
+    def _is_draft(self) -> bool:
+        """In any doubt, it is."""
+        unclear = self._checked_flag("draft") is None and self._value("draft") != ""
+        values = {key: _flag(field.value) for key, field in self._fields.items()}
+        hidden = any(
+            values.get(key + again) is (key == "draft")
+            for key in ("draft", "published", "publish")
+            for again in ("", " again")
+        )
+        # `published` is a date to some generators.
+        for key in ("published", "publish"):
+            if not re.search(r"\d{4}", str(self._value(key))):
+                unclear |= self._checked_flag(key) is None and self._value(key) != ""
+        return hidden or unclear
+
+    def _date(self, name: str) -> str:
+        value = self._value("date")
+        # MkDocs has date: {created: …}.
+        written = value.get("created", "") if isinstance(value, dict) else value
+        if written in ("today", "now", "last-modified"):
+            hint = "write the day itself, so that the page is the same on every build"
+            self._report.warn(self.place("date"), f"the date {written} is ignored", hint)
+        elif written:
+            try:
+                return parse_date(str(written))
+            except Refusal as refusal:
+                self._report.error(self.place("date"), refusal.message, refusal.hint)
+        try:
+            return parse_date(dated[1]) if (dated := DATED_NAME.match(name)) else ""
+        except Refusal:
+            return ""
+
+    def _tags(self) -> tuple[str, ...]:
+        value = self._value("tags")
+        tags = re.split(r"[,;]|\s(?=#)", value) if isinstance(value, str) else _names(value)
+        return tuple(dict.fromkeys(filter(None, (tag.strip().lstrip("#") for tag in tags))))
+
+    def _cover(self) -> tree.ImageSource | None:
+        value = self._value("cover")
+        address = value.get("image", "") if isinstance(value, dict) else value
+        if not isinstance(address, str):
+            self._report.error(
+                self.place("cover"), "cover must be a file's name", "put it in quotes"
+            )
+        elif wiki := re.fullmatch(r"!?\[\[(.*)\]\]", address):
+            return tree.ImageRef(wiki[1], by_name=True)
+        elif address and _flag(address) is None:
+            try:
+                return image_source(address)
+            except Refusal as refusal:
+                self._report.error(self.place("cover"), refusal.message, refusal.hint)
+        return None
+
+    def _part(self) -> float | None:
+        value = self._value("part")
+        if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,9}([.,][0-9]{1,9})?", value.strip()):
+            return float(value.replace(",", "."))
+        if value and self._value("series"):
+            self._report.error(self.place("part"), "part must be a number", "write part: 2")
+        return None
+
+    def _language(self) -> str:
+        value = self._value("language") or self._value("lang")
+        is_code = isinstance(value, str) and re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w{2,8})*", value)
+        return str(value).replace("_", "-") if is_code else ""
+
+
+def _flag(value: Value) -> bool | None:
+    return _FLAGS.get(value.strip().lower()) if isinstance(value, str) else None
+
+
+def _names(value: Value) -> list[str]:
+    if isinstance(value, list):
+        return [name for item in value for name in _names(item)]
+    if isinstance(value, dict):
+        return _names(value.get("name", ""))
+    return [" ".join(value.split())] if value.strip() else []

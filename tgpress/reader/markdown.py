@@ -1,0 +1,143 @@
+"""markdown-it with our rules. Each character tries only the rules that can start with it."""
+
+import re
+from functools import cache
+from typing import Any, Final, cast
+
+from markdown_it import MarkdownIt, rules_block, rules_inline
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_def
+
+from tgpress.reader.limits import MAX_NESTING, TooDeepError
+from tgpress.reader.rules import attributes, links, references, tags
+from tgpress.reader.rules.admonitions import admonition
+from tgpress.reader.rules.callouts import callout
+from tgpress.reader.rules.divs import div
+from tgpress.reader.rules.marks import mark, pair_marks
+from tgpress.reader.rules.paragraph import heading, paragraph
+from tgpress.reader.rules.table import table
+from tgpress.reader.rules.verbatim import verbatim
+from tgpress.reader.rules.wiki import wiki_link
+from tgpress.reader.scanning import BlockRule, Env, InlineRule, env_of
+
+_INLINE: Final[dict[str, tuple[InlineRule, ...]]] = {
+    "\n": (rules_inline.newline,),
+    "$": (verbatim,),
+    "%": (verbatim,),
+    "\\": (verbatim, rules_inline.escape),
+    "{": (verbatim, attributes.attribute_list),
+    "<": (verbatim, links.autolink, tags.tag),
+    "`": (rules_inline.backtick,),
+    "*": (rules_inline.emphasis.tokenize,),
+    "_": (rules_inline.emphasis.tokenize,),
+    "~": (rules_inline.strikethrough.tokenize,),
+    "=": (mark,),
+    "&": (rules_inline.entity,),
+    "!": (wiki_link, links.image),
+    "[": (
+        references.footnote_mark,
+        wiki_link,
+        links.link,
+        references.equation_reference,
+        attributes.bracketed_span,
+    ),
+    "^": (references.inline_footnote, attributes.block_id),
+    "@": (references.equation_reference,),
+    "h": (links.bare_address,),
+    "w": (links.bare_address,),
+}
+_NOT_TEXT: Final = re.compile(rf"[\n$%\\{{<`*_~=&!\[\]^@]|(?=[hw][tw]){links.BARE_ADDRESS}")
+
+# Rules that may cut a paragraph short, then those that may only start a block.
+_INTERRUPTING: Final[dict[str, tuple[BlockRule, ...]]] = {
+    "`": (rules_block.fence,),
+    "~": (rules_block.fence,),
+    ">": (rules_block.blockquote,),
+    "#": (heading,),
+    "<": (tags.interrupts,),
+    ":": (div,),
+    "[": (callout, footnote_def),
+    "_": (rules_block.hr,),
+    **dict.fromkeys("!?=", (admonition,)),
+    **dict.fromkeys("-*", (rules_block.hr, rules_block.list_block)),
+    **dict.fromkeys("+0123456789", (rules_block.list_block,)),
+}
+
+
+class _State(StateBlock):
+    def is_code_block(self, line: int) -> bool:
+        return self.sCount[line] - self.blkIndent >= 4 and line not in env_of(self).html_lines
+
+
+def parse(text: str, env: Env) -> list[Token]:
+    parser = _parser()
+    tokens: list[Token] = []
+    state = _State(text, parser, env, tokens)
+    parser.block.tokenize(state, 0, state.lineMax)
+    for index, token in enumerate(tokens):
+        if token.type == "inline":
+            opener = tokens[index - 1]
+            if opener.type == "heading_open":
+                token.content, opener.attrs["id"] = attributes.split_heading(token.content)
+            token.children = parse_inline(token.content, env)
+    return tokens
+
+
+def parse_inline(text: str, env: Env) -> list[Token]:
+    parser = _parser()
+    return parser.inline.parse(text, parser, env, [])
+
+
+def _inline(state: StateInline, silent: bool) -> bool:
+    at = state.pos
+    for rule in _INLINE.get(state.src[at], ()):
+        if rule(state, silent):
+            return True
+    stop = _NOT_TEXT.search(state.src, at + 1, state.posMax)
+    state.pos = stop.start() if stop else state.posMax
+    # markdown-it counts a link's brackets by their being tokens of one character.
+    if state.src[at] in "[]":
+        state.pos = at + 1
+    if not silent:
+        state.append_pending(state.src[at : state.pos])
+    return True
+
+
+def _interrupter(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    start = state.bMarks[line] + state.tShift[line]
+    if state.is_code_block(line):
+        return not silent and rules_block.code(state, line, end, False)
+    if not silent and state.level > MAX_NESTING:
+        raise TooDeepError(line + 1)
+    may_be_table = not silent or state.parentType in ("paragraph", "reference")
+    if may_be_table and state.src.find("|", start, state.eMarks[line]) >= 0:
+        is_quote = state.src[start] == ">"
+        if not is_quote and table(state, line, end, silent):
+            return True
+    for rule in _INTERRUPTING.get(state.src[start : start + 1], ()):
+        # A list's next item is its own business.
+        if silent and state.parentType == "list" and rule is rules_block.list_block:
+            continue
+        if rule(state, line, end, silent):
+            return True
+    return False
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # markdown-it drops what is nested past its own limit, so ours must be met first.
+    parser = MarkdownIt("zero", {"maxNesting": MAX_NESTING + 8})
+    parser.enable(["reference", "emphasis", "strikethrough", "balance_pairs", "fragments_join"])
+    chains = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.before("reference", "blocks", _interrupter, {"alt": chains})
+    parser.block.ruler.at("paragraph", paragraph)
+    parser.inline.ruler.at("text", _inline)
+    parser.inline.ruler2.before("emphasis", "marks", pair_marks)
+    # Addresses are judged in `targets`, which says why it refuses one.
+    overridable = cast("Any", parser)
+    overridable.helpers = links.HELPERS
+    overridable.validateLink = lambda _: True
+    overridable.normalizeLink = overridable.normalizeLinkText = str
+    return parser

@@ -1,0 +1,1 @@
+"""One piece of syntax to a file. `reader.markdown` says which character tries which rule."""

@@ -1,0 +1,54 @@
+"""Paragraphs and headings that don't end inside a formula or a comment."""
+
+import re
+from typing import Final
+
+from markdown_it import rules_block
+from markdown_it.rules_block import StateBlock
+
+from tgpress.reader.rules import tags
+from tgpress.reader.rules.verbatim import last_line
+from tgpress.reader.scanning import env_of, line_of, push_inline
+
+_UNDERLINE: Final = re.compile(r"(?:=+|-+)[ \t]*")
+_LIQUID_LINE: Final = re.compile(r"\{%[^%]*%\}\s*")
+
+
+def paragraph(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
+    interrupters = state.md.block.ruler.getRules("paragraph")
+    parent, state.parentType = state.parentType, "paragraph"
+    first = line_of(state, start)
+    html = first.startswith("<") and (tags.starts_block(state, start) or first.startswith("<!--"))
+    closed = (html and tags.is_only_tags(first)) or _LIQUID_LINE.fullmatch(first)
+    line, tag = last_line(state, start, end) + 1, "p"
+    while not closed and line < state.lineMax and not state.isEmpty(line):
+        if state.sCount[line] >= 0 and not state.is_code_block(line):
+            text = line_of(state, line)
+            in_block = line < end and state.sCount[line] >= state.blkIndent
+            if in_block and _UNDERLINE.fullmatch(text):
+                # A rule under a formula or a tag doesn't make it a heading.
+                if html or line_of(state, line - 1).rstrip().endswith(("$$", "\\]")):
+                    break
+                tag = "h1" if text[0] == "=" else "h2"
+                break
+            if any(rule(state, line, state.lineMax, True) for rule in interrupters):
+                break
+        line = last_line(state, line, end) + 1
+    content = state.getLines(start, line, state.blkIndent, False).strip(" \t\n")
+    kind = "paragraph" if tag == "p" else "heading"
+    state.push(f"{kind}_open", tag, 1)
+    push_inline(state, content, start)
+    state.push(f"{kind}_close", tag, -1)
+    state.line, state.parentType = line + (tag != "p"), parent
+    if html or env_of(state).open_elements:
+        tags.note_elements(state, content, state.line, end)
+    return True
+
+
+def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if not rules_block.heading(state, start, end, silent):
+        return False
+    if not silent and (last := last_line(state, start, end)) > start:
+        state.tokens[-2].content += "\n" + state.getLines(start + 1, last + 1, 0, False)
+        state.line = last + 1
+    return True

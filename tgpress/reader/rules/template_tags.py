@@ -1,0 +1,45 @@
+"""Other generators' tags: Liquid, Jinja, Hugo's shortcodes, mdBook's and MkDocs' includes."""
+
+import re
+from typing import Final
+
+from tgpress.reader.scanning import Lookahead, Span
+
+_START: Final = re.compile(r"\{%-?\s*(\w+)|\{\{[<%#]\s*/?\w|\{\{\s*[a-zA-Z_'\"][^{}\n]{0,300}\}\}")
+_TAG_END: Final = re.compile(r"%\}")
+_SHORTCODE_END: Final = re.compile(r"\}\}")
+_BLOCK_ENDS: Final = {
+    name: re.compile(rf"\{{%-?\s*end{name}\s*-?%\}}") for name in ("comment", "highlight")
+}
+_BLANK_LINE: Final = re.compile(r"\n[ \t>]*+\n")
+# Jekyll's and Hugo's ways to write an address on the blog itself.
+_OWN_ADDRESS: Final = re.compile(
+    r"""\{\{\s*site\.(?:base)?url\s*\}\}
+      | \{\{\s*["']([^"']*)["']\s*\|[^{}]*\}\}
+      | \{%\s*(?:link|post_url)\s+(\S+)\s*%\}
+      | \{\{[<%]\s*(?:rel)?ref\s+"([^"]*)"\s*[>%]\}\}""",
+    re.VERBOSE,
+)
+
+
+def template_span(look: Lookahead, at: int, limit: int) -> Span | None:
+    start = _START.match(look.text, at, limit)
+    if not start:
+        return None
+    name = start[1]
+    closer = look.find(_TAG_END if name else _SHORTCODE_END, at + 2, limit)
+    if not closer:
+        return None
+    if name in _BLOCK_ENDS and (end := look.find(_BLOCK_ENDS[name], at, limit)):
+        return Span(name, start.end(), end.start(), end.end())
+    if look.find(_BLANK_LINE, at, closer.start()):
+        return None
+    if name in ("raw", "endraw"):
+        return Span("comment", at, at, closer.end())
+    if name in ("details", "enddetails"):
+        return Span(name, start.end(), closer.start(), closer.end())
+    return Span("template", at, closer.end(), closer.end())
+
+
+def without_templates(address: str) -> str:
+    return _OWN_ADDRESS.sub(lambda m: m[1] or m[2] or m[3] or "", address)

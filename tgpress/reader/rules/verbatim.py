@@ -1,0 +1,89 @@
+"""Stretches that Markdown doesn't apply to, and that can hold a paragraph open past its end."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Final
+
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+
+from tgpress.reader.rules.comments import html_comment_span, obsidian_comment_span
+from tgpress.reader.rules.math import backslash_span, dollar_span
+from tgpress.reader.rules.tags import element_span
+from tgpress.reader.rules.template_tags import template_span
+from tgpress.reader.scanning import Lookahead, Span, SpanFinder, emit, env_of
+
+_FINDERS: Final[dict[str, tuple[SpanFinder, ...]]] = {
+    "$": (dollar_span,),
+    "\\": (backslash_span,),
+    "<": (html_comment_span, element_span),
+    "%": (obsidian_comment_span,),
+    "{": (template_span,),
+}
+_CANDIDATE: Final = re.compile(r"[$\\<%{]|`+")
+_MAY_RUN_ON: Final = re.compile(r"\$\$|\\\[|\\begin|<[!a-zA-Z]|%%|\{[%{]")
+_QUARTO_LABEL: Final = re.compile(r"\s*\{\s*#(eq[-:][\w:.-]+)\s*\}")
+
+
+def span_at(look: Lookahead, at: int, limit: int) -> Span | None:
+    for finder in _FINDERS.get(look.text[at], ()):
+        if span := finder(look, at, limit):
+            return span
+    return None
+
+
+def verbatim(state: StateInline, silent: bool) -> bool:
+    env = env_of(state)
+    look = env.lookahead(state.src)
+    span = span_at(look, state.pos, state.posMax)
+    if not span or (span.kind == "element" and not env.html):
+        return False
+    end, label = span.end, ""
+    if span.kind == "math_dollars" and (found := _QUARTO_LABEL.match(state.src, end, state.posMax)):
+        end, label = found.end(), found[1]
+    return emit(
+        state,
+        silent,
+        span.kind,
+        end,
+        state.src[span.inner_start : span.inner_end],
+        inner=span.inner_start,
+        label=label,
+        alone=span.kind == "math_dollars" and look.starts_line(state.pos) and _ends_line(look, end),
+    )
+
+
+def spans_in(look: Lookahead, start: int, end: int, limit: int) -> Iterator[tuple[int, Span]]:
+    """The spans, code among them, that begin in a line. They may run on as far as `limit`."""
+    text = look.text
+    while found := _CANDIDATE.search(text, start, end):
+        at, start = found.start(), found.end()
+        if text[at] == "`":
+            closer = look.find(re.compile(f"(?<!`){found[0][:80]}(?!`)"), start, end)
+            span = Span("code", start, closer.start(), closer.end()) if closer else None
+        else:
+            single = text[at] == "$" and not text.startswith("$$", at)
+            span = span_at(look, at, end if single else limit)
+        if span:
+            yield at, span
+            start = span.end
+        elif text[at] == "\\":
+            start += 1
+
+
+def last_line(state: StateBlock, line: int, end_line: int) -> int:
+    """The line on which all that begins in `line` has ended."""
+    start = state.bMarks[line] + state.tShift[line]
+    while line < end_line and _MAY_RUN_ON.search(state.src, start, state.eMarks[line]):
+        look = env_of(state).lookahead(state.src)
+        spans = spans_in(look, start, state.eMarks[line], state.eMarks[end_line - 1])
+        start = max((span.end for _, span in spans), default=0)
+        if start <= state.eMarks[line]:
+            break
+        line = bisect_left(state.eMarks, start, line, end_line)
+    return line
+
+
+def _ends_line(look: Lookahead, end: int) -> bool:
+    return look.ends_line(end + (look.text[end : end + 1] in (".", ",", ";")))

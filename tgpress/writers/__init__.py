@@ -1,0 +1,1 @@
+"""The tree as pages, lists, feeds and rich messages."""

@@ -1,0 +1,127 @@
+"""Whole pages and feeds, from Jinja templates."""
+
+import re
+import traceback
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Final
+
+import jinja2
+from markupsafe import Markup
+
+from tgpress.model import tree
+from tgpress.model.diagnostic import Failure, Place, Report
+from tgpress.model.settings import Settings
+from tgpress.model.site import Card, Group, Page, tag_path
+from tgpress.writers.addresses import Addresses
+from tgpress.writers.html import HtmlWriter
+from tgpress.writers.theme import Theme
+from tgpress.writers.words import Words
+
+# XML has no way to write these.
+_CONTROLS: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class PageWriter:
+    def __init__(self, settings: Settings, theme: Theme) -> None:
+        self._settings, self._theme = settings, theme
+
+    def post(self, page: Page, template: str = "post.html", root: str | None = None) -> str:
+        card = page.card
+        addresses = self._addresses(card.path, root)
+        words = Words(card.language or self._settings.language)
+        writer = HtmlWriter(addresses, words)
+        return self._render(
+            template,
+            card.path,
+            addresses,
+            words,
+            card=card,
+            revision=page.revision,
+            title=Markup(writer.inlines(page.post.title)),
+            body=Markup(writer.body(page)),
+            cover=addresses.absolute(card.cover) if card.cover else "",
+            tags=[(tag, addresses.root + tag_path(tag)) for tag in card.tags],
+        )
+
+    def index(self, cards: Sequence[Card], series: Sequence[Group], tags: Sequence[Group]) -> str:
+        return self._plain("index.html", "", cards=cards, series=series, tags=tags)
+
+    def tag(self, group: Group) -> str:
+        return self._plain("tag.html", group.path, name=group.name, cards=group.cards)
+
+    def series(self, group: Group) -> str:
+        """The contents page is an article too, so that it opens in Instant View."""
+        addresses, words = self._addresses(group.path), Words(self._settings.language)
+        links = (tree.Link(tree.SitePath(c.path), (tree.Text(c.title),)) for c in group.cards)
+        items = tuple(tree.Item((tree.Paragraph((link,)),)) for link in links)
+        body = Markup(HtmlWriter(addresses, words).blocks([tree.ListBlock(items, 1)]))
+        return self._render("series.html", group.path, addresses, words, name=group.name, body=body)
+
+    def not_found(self) -> str:
+        # It is served at any depth, so its links can't be relative.
+        addresses = self._addresses("", self._settings.base_url or "/")
+        return self._render("404.html", "404.html", addresses, Words(self._settings.language))
+
+    def feed(self, cards: Sequence[Card]) -> str:
+        return self._plain("feed.xml", "", cards=cards)
+
+    def sitemap(self, cards: Sequence[Card], groups: Sequence[Group]) -> str:
+        return self._plain("sitemap.xml", "", cards=cards, groups=groups)
+
+    def _addresses(self, path: str, root: str | None = None) -> Addresses:
+        return Addresses(self._settings, "../" * path.count("/") if root is None else root)
+
+    def _plain(self, name: str, path: str, **values: object) -> str:
+        return self._render(
+            name, path, self._addresses(path), Words(self._settings.language), **values
+        )
+
+    def _render(
+        self, name: str, path: str, addresses: Addresses, words: Words, /, **values: object
+    ) -> str:
+        settings = self._settings
+        try:
+            text = (
+                _environment(self._theme)
+                .get_template(name)
+                .render(
+                    site=settings,
+                    site_title=settings.title or words("posts"),
+                    root=addresses.root or "./",
+                    url=settings.base_url and settings.base_url + path,
+                    style=f"{addresses.root}style.css?v={self._theme.key[:8]}",
+                    words=words,
+                    **values,
+                )
+            )
+        # A template is a program, and may raise anything.
+        except Exception as error:
+            raise self._mistake(name, error) from None
+        return _CONTROLS.sub("\ufffd", text)
+
+    def _mistake(self, name: str, error: Exception) -> Failure:
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = [frame for frame in frames if frame.filename in self._theme.texts]
+        name, line = (ours[-1].filename, ours[-1].lineno or 0) if ours else (name, 0)
+        message = (
+            f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+        )
+        report = Report(f"templates/{name}", self._theme.texts.get(name, ""))
+        hint = "mend the template, or delete it to use the built-in one"
+        return Failure(report.make("error", Place(line), str(message).partition("\n")[0], hint))
+
+
+@lru_cache(maxsize=2)
+def _environment(theme: Theme) -> jinja2.Environment:
+    def load(name: str) -> tuple[str, str, None] | None:
+        return (theme.texts[name], name, None) if name in theme.texts else None
+
+    return jinja2.Environment(
+        loader=jinja2.FunctionLoader(load),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
