@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from tgpress import __version__
-from tgpress.cli.build import build
+from tgpress.cli import announce, build, changed, check, init, link, new, record, send, setup
 
 
 class _Commands(click.Group):
@@ -30,7 +30,21 @@ class _Commands(click.Group):
         return list(self.commands)
 
 
-@click.group(cls=_Commands, commands=[build])
+_ORDER = (
+    init.init,
+    new.new,
+    build.build,
+    check.check,
+    setup.setup,
+    link.link,
+    send.send,
+    record.record,
+    changed.changed,
+    announce.announce,
+)
+
+
+@click.group(cls=_Commands, commands=_ORDER)
 @click.version_option(__version__, prog_name="tgpress")
 @click.help_option("-h", "--help")
 def main() -> None:

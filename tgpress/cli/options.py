@@ -20,3 +20,10 @@ drafts_option: Final = click.option("--drafts", is_flag=True, help="Include draf
 host_option: Final = click.option(
     "--host", default="127.0.0.1", show_default=True, help="The address to listen on."
 )
+wait_option: Final = click.option(
+    "--wait",
+    type=click.FloatRange(0, 86_400),
+    default=0,
+    metavar="SECONDS",
+    help="How long to wait for the deploy.",
+)

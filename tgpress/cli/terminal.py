@@ -29,6 +29,16 @@ def show(diagnostics: Iterable[Diagnostic]) -> None:
         click.echo("".join(map(_annotation, diagnostics)), err=True, nl=False)
 
 
+def note(text: str) -> None:
+    click.echo(tame(text), err=True)
+
+
+def as_json(diagnostics: Iterable[Diagnostic]) -> str:
+    import json
+
+    return json.dumps([one.as_dict() for one in diagnostics], ensure_ascii=False, indent=2)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tgpress.formula.ink import EM, Blot, moved
 from tgpress.formula.mathjax_bridge import Spot
-from tgpress.formula.parsed import BIN, CLOSE, OP, OPEN, PUNCT, REL, ROWS, SCRIPTS, Node
+from tgpress.formula.parsed import BIN, CLOSE, OP, OPEN, ORD, PUNCT, REL, ROWS, SCRIPTS, Node
 
 # What a break costs, by what follows it.
 STATEMENT: Final = 2
@@ -23,6 +23,7 @@ NEVER: Final = math.inf
 
 _BARS: Final = frozenset("|‖∥")
 _SIGNS: Final = frozenset("+−±∓∪∨⊕")
+_BINARY: Final = _SIGNS | frozenset("⋅×")
 _IMPLIES: Final = frozenset("⇒⇔⇐⟹⟺⟸")
 
 
@@ -108,8 +109,7 @@ def _price(atoms: Sequence[Atom]) -> None:
     for index, atom in enumerate(atoms):
         atom.depth = depth
         if index and index not in barred:
-            before = atoms[index - 1]
-            atom.cost = _cost(atoms[max(index - 2, 0)], before, atom) + IN_BRACKETS * depth
+            atom.cost = _cost(atoms, index) + IN_BRACKETS * depth
         if atom.sign not in _BARS:
             depth = max(0, depth + _opens(atom) - _closes(atom))
 
@@ -142,17 +142,30 @@ def _between_bars(atoms: Sequence[Atom]) -> set[int]:
     return inside
 
 
-def _cost(earlier: Atom, before: Atom, atom: Atom) -> float:
-    role, previous = atom.node.role, before.node.role
+def _role(atom: Atom) -> int:
+    """To TeX a term with a brace under it is an operator, like a sum."""
+    node = atom.node
+    is_braced = node.role == OP and any(part.text in ("⏟", "⏞") for part in node.descendants())
+    return ORD if is_braced else node.role
+
+
+def _cost(atoms: Sequence[Atom], index: int) -> float:
+    earlier, before, atom = atoms[max(index - 2, 0)], atoms[index - 1], atoms[index]
+    following = atoms[index + 1] if index + 1 < len(atoms) else None
+    role, previous = _role(atom), _role(before)
+    if atom.sign in _BINARY and previous != before.node.role:
+        role = BIN
     if _closes(atom) or _opens(before) or atom.sign in (",", ".", ";", "!", "?"):
         return NEVER
+    if atom.sign == "mod" or (following and following.sign == "mod" and _opens(atom)):
+        return PRODUCT
     if atom.left - before.right > 0.9 * EM and previous not in (BIN, OP):
         # "and" or "⇒" between two statements starts the second line, and doesn't end the first.
         linking = previous == REL or (before.node.kind == "mtext" and earlier is not before)
         return WORDS + SUM if linking else STATEMENT
     if previous == REL:
         return PRODUCT + WORDS if _is_table(atom.node) else NEVER
-    if previous in (BIN, OP):
+    if previous in (BIN, OP) or before.sign in _BINARY or before.sign == "mod":
         return NEVER
     if role == REL:
         return WORDS if atom.sign in _IMPLIES else RELATION

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import Final, NamedTuple
 
 from tgpress.formula.atoms import NEVER, Sheet
-from tgpress.formula.ink import EM, Blot, bounds_of, moved
-from tgpress.formula.lines import INDENT, LINE_COST, Row, break_rows, free_row, stacked
-from tgpress.formula.rows import Cases, cases_of, groups_of
+from tgpress.formula.ink import EM, Blot, bounds_of, fitted, moved
+from tgpress.formula.lines import INDENT, LINE_COST, TAG_GAP, Row, break_rows, free_row, stacked
+from tgpress.formula.rows import Boxed, Cases, boxed_of, cases_of, groups_of
 from tgpress.instant_view.rules import CANVAS_EM, CANVAS_MARGIN, CANVAS_WIDTH
 
 WIDTH: Final = (CANVAS_WIDTH - 2 * CANVAS_MARGIN) / CANVAS_EM * EM
 # Down to here, shrinking beats a bad break.
 MILD_SHRINK: Final = 0.85
 _SCALES: Final = (1, 0.95, 0.9, MILD_SHRINK, 0.78, 0.7, 0.62, 0.54, 0.46, 0.38, 0.3, 0.2, 0.1)
-_TAG_GAP: Final = 0.8 * EM
+_FRAME_GAP: Final = 0.35 * EM
 _RESTACK_COST: Final = 45
 
 
@@ -35,7 +35,7 @@ def arrange(sheet: Sheet) -> Arranged:
     in_tags = {id(blot) for tag in tags for blot in tag}
     body = [blot for blot in sheet.blots if id(blot) not in in_tags]
     left, _, right, _ = bounds_of(body)
-    tag_width = max((_width(tag) + _TAG_GAP for tag in tags), default=0)
+    tag_width = max((_width(tag) + TAG_GAP for tag in tags), default=0)
     natural = WIDTH / max(right - left + tag_width, 1)
     has_newline = any(node.is_newline for node in nodes)
 
@@ -53,13 +53,15 @@ def arrange(sheet: Sheet) -> Arranged:
     rows = [row for group in groups for row in group]
     too_wide = sum(row.atoms[-1].right - row.atoms[0].left > WIDTH for row in rows)
     cases = cases_of(sheet, rows[0].atoms) if len(rows) == 1 else None
+    boxed = boxed_of(sheet, rows[0]) if len(rows) == 1 else None
     best = NEVER if has_newline else _shrink_cost(natural, too_wide)
     chosen = None
     for scale in _SCALES:
         shrink = _shrink_cost(scale, too_wide)
         if shrink >= best:
             break
-        for cost, lines in _options(groups, cases, WIDTH / scale):
+        options = _options(groups, cases, WIDTH / scale)
+        for cost, lines in (*options, *([_reframed(boxed, WIDTH / scale)] if boxed else [])):
             if shrink + cost < best:
                 best, chosen = shrink + cost, lines
     return _numbered(chosen()) if chosen else unbroken()
@@ -119,6 +121,24 @@ def _options(groups: list[list[Row]], cases: Cases | None, width: float) -> Iter
         yield from _restacked(cases, groups[0][0].tag, width)
 
 
+def _reframed(boxed: Boxed, width: float) -> _Option:
+    """The content of a box broken into lines, in a box stretched to hold them."""
+    parts = [break_rows(group, width - 2 * _FRAME_GAP) for group in boxed.groups]
+
+    def lines() -> list[_Line]:
+        body = _piled([line.blots() for part in parts for line in part.lines])
+        left, bottom, right, top = bounds_of(body)
+        gap = _FRAME_GAP
+        frame = fitted(boxed.frame, (left - gap, bottom - gap, right + gap, top + gap))
+        return [(moved([*body, frame], 0, EM / 4 - (top + bottom) / 2), boxed.tag)]
+
+    return sum(part.cost for part in parts) + 1, lines
+
+
+def _piled(lines: list[list[Blot]]) -> list[Blot]:
+    return [b for line, y in zip(lines, stacked(lines), strict=True) for b in moved(line, 0, y)]
+
+
 def _restacked(cases: Cases, tag: list[Blot], width: float) -> Iterator[_Option]:
     """Cases with their rows broken, under their head or beside it."""
     brace = _width(cases.brace) + 0.25 * EM
@@ -149,7 +169,7 @@ def _restacked(cases: Cases, tag: list[Blot], width: float) -> Iterator[_Option]
 
 def _braced(brace: list[Blot], rows: list[list[Blot]], x: float, room: float) -> list[Blot]:
     """`rows` one above another, centred on the axis, behind `brace` stretched to their height."""
-    body = [blot for row, y in zip(rows, stacked(rows), strict=True) for blot in moved(row, 0, y)]
+    body = _piled(rows)
     left, bottom, _, top = bounds_of(body)
     edge, low, _, high = bounds_of(brace)
     axis = EM / 4
@@ -165,17 +185,15 @@ def _numbered(lines: list[_Line]) -> Arranged:
     width = max(WIDTH, right - left, *(_width(tag) for _, tag in lines))
     edge = width / 2
     # The block gives way to its numbers as far as it can; one that still doesn't fit goes below.
-    overlaps = [bounds_of(ink)[2] + _TAG_GAP + _width(tag) - edge for ink, tag in lines if tag]
+    overlaps = [bounds_of(ink)[2] + TAG_GAP + _width(tag) - edge for ink, tag in lines if tag]
     shift = max((o for o in overlaps if 0 < o <= edge + left), default=0)
     placed = []
     for blots, tag in lines:
         placed.append(moved(blots, -shift, 0))
         if tag:
             number = moved(tag, edge - _width(tag), 0)
-            if bounds_of(placed[-1])[2] + _TAG_GAP <= edge - _width(tag) + 1:
+            if bounds_of(placed[-1])[2] + TAG_GAP <= edge - _width(tag) + 1:
                 placed[-1] += number
             else:
                 placed.append(number)
-    baselines = stacked(placed)
-    blots = [blot for line, y in zip(placed, baselines, strict=True) for blot in moved(line, 0, y)]
-    return Arranged(blots, WIDTH / width)
+    return Arranged(_piled(placed), WIDTH / width)

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from tgpress.formula.mathjax_bridge import Bounds, Layout, Matrix
@@ -95,6 +95,17 @@ def moved(blots: Iterable[Blot], dx: float, dy: float, stretch: float = 1) -> li
             )
         )
     return result
+
+
+def fitted(frame: Blot, bounds: Bounds) -> Blot:
+    """An upright stroked outline, stretched to `bounds`."""
+    assert frame.outline
+    left, bottom, right, top = frame.outline.bounds
+    edge = frame.stroke / 2
+    a = (bounds[2] - bounds[0] - 2 * edge) / (right - left)
+    d = (bounds[3] - bounds[1] - 2 * edge) / (top - bottom)
+    matrix = (a, 0, 0, d, bounds[0] + edge - a * left, bounds[1] + edge - d * bottom)
+    return structs.replace(frame, matrix=matrix, bounds=bounds)
 
 
 @lru_cache(maxsize=4096)

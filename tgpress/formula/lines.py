@@ -12,7 +12,8 @@ LINE_COST: Final = 12
 HANGING_COST: Final = 14
 INDENT: Final = EM
 BASELINES: Final = 1.4 * EM
-LINE_GAP: Final = 0.4 * EM
+TAG_GAP: Final = 0.8 * EM
+LINE_GAP: Final = 0.5 * EM
 
 
 class Row(NamedTuple):
@@ -96,6 +97,7 @@ def _starts_statement(line: Line) -> bool:
 
 def _break_row(row: Row, column: float, width: float) -> Broken:
     atoms = row.atoms
+    tag_width = bounds_of(row.tag)[2] + TAG_GAP if row.tag else 0
     hangs = row.left_width > column
     starts = [0, *(i for i in range(1, len(atoms)) if atoms[i].cost < NEVER)]
 
@@ -127,6 +129,7 @@ def _break_row(row: Row, column: float, width: float) -> Broken:
                 cost += LINE_COST + atoms[end].cost + 12 * slack**2
             else:
                 cost += 8 * slack**2 if start else 0
+                cost += RELATION if slack * width < tag_width else 0
             # In "+ c = d", the relation seems to be about c alone.
             if start and cheapest_inside <= RELATION < atoms[start].cost:
                 cost += RELATION

@@ -132,5 +132,6 @@ class Plan:
             return Reading(explained(*parsed.error), *facts)
         text = None if job.display else as_text(tree)
         tagged = text is None and any(node.kind == "tag" for node in tree.descendants())
-        native = as_native(tree) if self._native else None
+        defined = self._definitions[: job.scope]
+        native = as_native(tree, job.tex, defined) if self._native else None
         return Reading(None, *facts, tree.is_blank, tagged, as_plain(tree), text, native)

@@ -17,6 +17,34 @@ class Cases(NamedTuple):
     rows: list[Row]
 
 
+class Boxed(NamedTuple):
+    """A formula that is all one `\\boxed`."""
+
+    groups: list[list[Row]]
+    frame: Blot
+    tag: list[Blot]
+
+
+def boxed_of(sheet: Sheet, row: Row) -> Boxed | None:
+    box, *stops = row.atoms
+    if box.node.attributes.get("notation") != "box" or len(box.node.children) != 1:
+        return None
+    groups = groups_of(sheet, box.node.children[0], [])
+    frame = box.blots[-1]
+    if not groups or not frame.stroke or not _end_with(groups[-1][-1].atoms, stops):
+        return None
+    return Boxed(groups, frame, row.tag)
+
+
+def _end_with(atoms: list[Atom], stops: list[Atom]) -> bool:
+    """Add `stops` to `atoms`, if they are only punctuation."""
+    if any(stop.sign not in (".", ",", ";") for stop in stops):
+        return False
+    for stop in stops:
+        atoms.append(stop.shifted(atoms[-1].right - stop.left))
+    return True
+
+
 def groups_of(sheet: Sheet, node: Node, tag: list[Blot]) -> list[list[Row]]:
     """Each group is centred by itself, and its rows line up."""
     atoms = atoms_of(sheet, node)
@@ -39,15 +67,12 @@ def cases_of(sheet: Sheet, atoms: list[Atom]) -> Cases | None:
     at = next((i for i, atom in enumerate(atoms) if atom.node.kind == "mtable"), 0)
     if not at or atoms[at - 1].sign != "{" or _is_ruled(atoms[at].node):
         return None
-    rest = atoms[at + 1 :]
-    if any(atom.sign not in (".", ",", ";") for atom in rest):
-        return None
     rows = [_joined(_cells(sheet, row)) for row in atoms[at].node.children]
     rows = [row for row in rows if row]
     if not rows or any(_tag(sheet, row) for row in atoms[at].node.children):
         return None
-    for stop in rest:
-        rows[-1].append(stop.shifted(rows[-1][-1].right - stop.left))
+    if not _end_with(rows[-1], atoms[at + 1 :]):
+        return None
     return Cases(atoms[: at - 1], atoms[at - 1].blots, [Row(row, 0, []) for row in rows])
 
 

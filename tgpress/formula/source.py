@@ -22,7 +22,10 @@ def tex_of(math: tree.Math) -> str:
     if "%" in tex and "\n" not in tex:
         # On one line, a comment would swallow the rest of "50% of n".
         tex = re.sub(r"(?<=\d)(\s*)%", r"\1\\%", tex)
-    ending = math.stop and f"\\text{{{math.stop}}}"
+    stop = math.stop
+    if not stop and tex.endswith((".", ",")) and _LAST_ROW.search(tex[:-1]):
+        tex, stop = tex[:-1], tex[-1]
+    ending = stop and f"\\text{{{stop}}}"
     if math.label:
         ending += f"\\label{{{math.label}}}"
     if not ending:

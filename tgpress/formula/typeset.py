@@ -142,6 +142,12 @@ class _Setter:
                 return [tree.Embedded(tree.DisplayMath(reading.native, reading.plain, (), anchors))]
             return [*marks, tree.Math(reading.native, False, math.place)]
         if not self._needs_picture(math):
+            if not reading.text:
+                self._report.warn(
+                    place_of("", math.tex, math.place, self._report),
+                    f"a rich message can't draw this formula here, so it reads: {reading.plain}",
+                    "move it out of the heading or table",
+                )
             children = reading.text or (tree.Text(reading.plain),)
             return [*marks, tree.TextMath(tex, reading.plain, children)]
         drawn = self._drawn[self._key(math)]

@@ -44,6 +44,11 @@ class Diagnostic(Struct, frozen=True):
         numbers = "".join(f":{n}" for n in (self.line, self.column) if n and self.line)
         return f"{self.file}{f':cell {self.cell}' if self.cell else ''}{numbers}"
 
+    def as_dict(self) -> dict[str, str | int]:
+        """What programs are told. A line, column or cell of 0 is unknown."""
+        keys = ("file", "line", "column", "cell", "severity", "message", "hint")
+        return {key: getattr(self, key) for key in keys}
+
 
 class Refusal(Exception):  # noqa: N818 - it is the author's input that is refused, not a bug
     """Bad input, raised where its file isn't known. The caller reports it."""

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from importlib.util import find_spec
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 

@@ -1,9 +1,9 @@
 """The posts taken together: their addresses, links, neighbours and revisions."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tgpress import __version__
 from tgpress.model import tree
@@ -18,6 +18,8 @@ from tgpress.pipeline.links import Links, Resolved, linked
 from tgpress.pipeline.summary import Summary
 from tgpress.pipeline.workers import Progress, body_of, summaries
 from tgpress.writers.theme import Theme
+
+T = TypeVar("T")
 
 
 class Entry(NamedTuple):
@@ -146,3 +148,12 @@ class Site:
 
 def cache_of(blog: Blog) -> Cache:
     return Cache(blog.root / CACHE_FOLDER)
+
+
+def with_site(blog: Blog, work: Callable[[Site], T], drafts: bool = False) -> T:
+    """Do `work` on the compiled posts, writing no site. It is run again if the cache is damaged."""
+    cache = cache_of(blog)
+    try:
+        return cache.healing(lambda: work(Site(blog, cache, drafts)))
+    finally:
+        cache.close()

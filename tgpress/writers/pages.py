@@ -72,7 +72,7 @@ class PageWriter:
     def _addresses(self, path: str, root: str | None = None) -> Addresses:
         return Addresses(self._settings, "../" * path.count("/") if root is None else root)
 
-    def _plain(self, name: str, path: str, **values: object) -> str:
+    def _plain(self, name: str, path: str, /, **values: object) -> str:
         return self._render(
             name, path, self._addresses(path), Words(self._settings.language), **values
         )

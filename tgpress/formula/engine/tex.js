@@ -7,6 +7,7 @@ import { Label } from '@mathjax/src/mjs/input/tex/Tags.js';
 import TexError from '@mathjax/src/mjs/input/tex/TexError.js';
 import TexParser from '@mathjax/src/mjs/input/tex/TexParser.js';
 import { CommandMap } from '@mathjax/src/mjs/input/tex/TokenMap.js';
+import { EqnArrayItem } from '@mathjax/src/mjs/input/tex/base/BaseItems.js';
 import '@mathjax/src/mjs/input/tex/base/BaseConfiguration.js';
 import '@mathjax/src/mjs/input/tex/ams/AmsConfiguration.js';
 import '@mathjax/src/mjs/input/tex/amscd/AmsCdConfiguration.js';
@@ -72,6 +73,9 @@ function unstarred(command) {
 // Sites that run MathJax without `textmacros` show these as they are, so real posts hold them.
 for (const character of '_^&#%') MapHandler.getMap('text-special').map.delete(character);
 
+const textMacros = MapHandler.getMap('text-macros').map;
+textMacros.set('dots', textMacros.get('ldots'));
+
 const input = new TeX({
   packages: `base ams amscd bbox boldsymbol braket cancel cases centernot color colortbl configmacros
     empheq enclose extpfeil gensymb mathtools mhchem newcommand textcomp textmacros unicode units
@@ -119,6 +123,14 @@ options.packageData.get('textmacros').parseOptions.tags = tags;
 const { start } = tags;
 tags.start = function (environment, taggable, numbered) {
   return start.call(this, environment, taggable || /^(aligned|gathered|split)/.test(environment), numbered);
+};
+
+// A doubled \\ makes an empty row, which is only a gap.
+const { EndRow } = EqnArrayItem.prototype;
+EqnArrayItem.prototype.EndRow = function () {
+  const isEmpty = this.row.every((cell) => !cell.childNodes[0].childNodes.length);
+  if (isEmpty && tags.currentTag.tag === null && !tags.label) tags.notag();
+  EndRow.call(this);
 };
 
 // A \label asks for a number, even where there is no numbered environment.

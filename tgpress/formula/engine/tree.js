@@ -48,6 +48,8 @@ export function flatten(root, limits) {
 function tagsAsLastColumn(table) {
   table.attributes.unset('width');
   const rows = table.childNodes;
+  const isEmpty = (row) => row.childNodes.every((cell) => !cell.childNodes[0]?.childNodes.length);
+  while (rows.length > 1 && isEmpty(rows.at(-1)) && !table.attributes.isSet('rowlines')) rows.pop();
   const columns = Math.max(...rows.map((row) => row.childNodes.length - (row.kind === 'mlabeledtr')));
   for (const row of rows) {
     if (row.kind !== 'mlabeledtr') continue;

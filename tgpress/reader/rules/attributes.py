@@ -9,7 +9,7 @@ from tgpress.reader.scanning import emit, env_of
 
 _VALUE: Final = r"""(?:"[^"\n]*+"|'[^'\n]*+'|[^\s"'{}]++)"""
 _ITEM: Final = re.compile(rf"([#.])([^\W\d][\w:.-]*+)|([a-zA-Z][\w-]*+)=({_VALUE})")
-_ITEMS: Final = rf"(?:\s*+(?:{_ITEM.pattern})){{1,30}}+"
+_ITEMS: Final = rf"(?:\s*+(?:[#.][^\W\d][\w:.-]*+|[a-zA-Z][\w-]*+={_VALUE})){{1,30}}"
 _LIST: Final = re.compile(rf"\{{(?::?{_ITEMS}|:\s*(?:no_)?toc)\s*\}}")
 _OF_HEADING: Final = re.compile(rf"(?<!\S)\{{(?::?{_ITEMS}|-)\s*\}}$")
 _SPAN: Final = re.compile(rf"\[([^\[\]\n]*+)\](?=\{{\s*[#.]|\{{{_ITEMS}\s*\}})")

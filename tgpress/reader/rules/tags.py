@@ -23,7 +23,7 @@ _VERBATIM: Final = {
     name: re.compile(rf"</{name}\s*>", re.IGNORECASE)
     for name in ("script", "style", "pre", "code", "svg", "math", "textarea", "template", "head")
 }
-_ONLY_TAGS: Final = re.compile(rf"(?:(?:{TAG.pattern}|<!--.*?-->)\s*)++")
+_TAG_OR_COMMENT: Final = re.compile(rf"{TAG.pattern}|<!--.*?-->")
 _DOCTYPE: Final = re.compile(r"<(?:!doctype|\?xml)[^<>]*>", re.IGNORECASE)
 _FLAGS: Final = re.compile(r"(?:\s+(?:hidden|open|download|markdown|controls)|\s*/)*\s*")
 
@@ -76,7 +76,7 @@ def interrupts(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
 
 def is_only_tags(text: str) -> bool:
     """Whether a line holds nothing to run on into the next."""
-    return len(text) < 2000 and bool(_ONLY_TAGS.fullmatch(text))
+    return len(text) < 2000 and not _TAG_OR_COMMENT.sub("", text).strip()
 
 
 def note_elements(state: StateBlock, content: str, next_line: int, end: int) -> None:
