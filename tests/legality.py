@@ -2,8 +2,8 @@
 
 from PIL import Image
 
-RICH = set(["b", "strong", "i", "em", "u", "ins", "s", "del", "code", "kbd", "mark", "sub", "sup", "a", "br", "span", "pic"])
-BLOCKS = set(["h1", "h2", "h3", "h4", "h5", "h6", "p", "pre", "hr", "ul", "ol", "blockquote", "figure", "table", "details"])
+RICH = set("b strong i em u ins s del code kbd mark sub sup a br span pic".split())
+BLOCKS = set("h1 h2 h3 h4 h5 h6 p pre hr ul ol blockquote figure table details".split())
 HOLDS = {
     "div": BLOCKS,
     "li": BLOCKS | RICH,

@@ -5,7 +5,20 @@ from typing import Any
 import click
 
 from tgpress import __version__
-from tgpress.cli import announce, build, changed, check, init, link, new, record, send, setup
+from tgpress.cli import (
+    announce,
+    build,
+    changed,
+    check,
+    host,
+    init,
+    link,
+    new,
+    record,
+    send,
+    serve,
+    setup,
+)
 
 
 class _Commands(click.Group):
@@ -24,7 +37,7 @@ class _Commands(click.Group):
             file = str(error.filename2 or error.filename or "")
             hint = "check the path, its permissions and the free space on the disk"
             show([Diagnostic("error", (error.strerror or str(error)).lower(), file, hint=hint)])
-        ctx.exit(1)
+        raise SystemExit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -33,12 +46,14 @@ class _Commands(click.Group):
 _ORDER = (
     init.init,
     new.new,
+    serve.serve,
     build.build,
     check.check,
     setup.setup,
     link.link,
     send.send,
     record.record,
+    host.host,
     changed.changed,
     announce.announce,
 )

@@ -27,3 +27,9 @@ wait_option: Final = click.option(
     metavar="SECONDS",
     help="How long to wait for the deploy.",
 )
+port_option: Final = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="[default: 8000, or the next free one]",
+)

@@ -47,7 +47,8 @@ def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
     for (name, clip, stroke, dashes), group in groupby(
         visible, lambda blot: (blot.colour, blot.clip, blot.stroke, blot.dashes)
     ):
-        colour = tuple(part / 255 for part in (ink if name in _OWN_INK else _colour(name)))
+        red, green, blue, alpha = (*(ink if name in _OWN_INK else _colour(name)), 255)[:4]
+        colour = (red / 255, green / 255, blue / 255, alpha / 255)
         pen = renderer.new_gc()
         pen.set_snap(False)
         pen.set_linewidth(stroke * view.scale)
@@ -61,7 +62,7 @@ def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
             pen.set_dashes(0, [max(dash * view.scale, 0.01) for dash in dashes * 2])
             pen.set_capstyle("butt" if dashes[0] else "round")
         for path in _paths(list(group), view):
-            renderer.draw_path(pen, path, IdentityTransform(), None if stroke else colour)
+            renderer.draw_path(pen, path, IdentityTransform(), None if stroke else colour)  # type: ignore[no-untyped-call]
     return np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
 
 

@@ -56,9 +56,9 @@ def explained(name: str, message: str) -> Mistake:
     if message == "Misplaced &":
         hint = r"put the rows in \begin{aligned} … \end{aligned}, or write \& for the sign itself"
         return Mistake("& outside an alignment", hint, "&")
-    command = re.search(r"\\[a-zA-Z]+", message)
+    named = re.search(r"\\[a-zA-Z]+", message)
     return Mistake(
-        message[:1].lower() + message[1:], "mend the formula's TeX", command[0] if command else ""
+        message[:1].lower() + message[1:], "mend the formula's TeX", named[0] if named else ""
     )
 
 

@@ -1,7 +1,7 @@
 """The TeX that every Telegram client can draw.
 
 The weakest engine is the copy of SwiftMath in Telegram for iOS. These are the commands of its
-`MTMathAtomFactory` and `MTMathListBuilder` that are also standard LaTeX, so that the others have them.
+`MTMathAtomFactory` and `MTMathListBuilder` that are also standard LaTeX, which the others have.
 """
 
 from typing import Final
@@ -38,7 +38,7 @@ SYMBOLS: Final = _table(
 
 FUNCTIONS: Final = frozenset(
     """log lg ln sin arcsin sinh cos arccos cosh tan arctan tanh cot coth sec csc arg ker dim hom
-    exp deg lim limsup liminf max min sup inf det Pr gcd""".split()  # noqa: SIM905
+    exp deg lim limsup liminf max min sup inf det Pr gcd""".split()
 )
 ACCENTS: Final = _table(
     "`grave ´acute ˊacute ^hat ˆhat ~tilde ˜tilde ¯bar ˉbar ˘breve ˙dot ¨ddot ˇcheck →vec"
@@ -72,7 +72,8 @@ COMMANDS: Final = frozenset(
     | {f"\\{name}" for name in FUNCTIONS}
     | {
         f"\\{name}"
-        for name in """le ge ne to gets iff implies land lor lnot ast colon varnothing vert frac dfrac
-        tfrac binom sqrt left right underline pmod text quad qquad , ; ! displaystyle""".split()  # noqa: SIM905
+        for name in """le ge ne to gets iff implies land lor lnot ast colon varnothing vert frac
+        dfrac tfrac binom sqrt left right underline pmod text quad qquad , ; !
+        displaystyle""".split()
     }
 )

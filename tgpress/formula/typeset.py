@@ -7,7 +7,6 @@ from msgspec import structs
 
 from tgpress.formula.drawn import Drawn, Mode
 from tgpress.formula.mistakes import place_of
-from tgpress.formula.parsed import Job
 from tgpress.formula.plan import Plan, Reading
 from tgpress.formula.source import confined_formulas, tex_of, with_stops
 from tgpress.formula.text import anchor_of
@@ -63,12 +62,9 @@ class _Setter:
         self._confined = confined_formulas(post)
         formulas = [m for m in find(post, tree.Math) if len(m.tex) <= MAX_FORMULA_LENGTH]
         sources = [(tex_of(m), self._mode(m) == "display") for m in formulas]
-        self._preamble, *jobs = (
-            plan.settle([(macros, True), *sources]) if macros else [None, *plan.settle(sources)]
-        )
-        self._jobs: dict[int, Job] = {
-            id(m): job for m, job in zip(formulas, jobs, strict=True) if job
-        }
+        jobs = plan.settle([(macros, True), *sources] if macros else sources)
+        self._preamble = jobs.pop(0) if macros else None
+        self._jobs = {id(math): job for math, job in zip(formulas, jobs, strict=True)}
         self._formulas = formulas
         self._fonts = fonts
         self._anchored: set[str] = set()

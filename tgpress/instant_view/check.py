@@ -10,7 +10,7 @@ from tgpress.instant_view import rules
 from tgpress.model.diagnostic import Place, Report
 
 _RICH_TEXT: Final = frozenset(
-    "b strong i em u ins s del code kbd mark sub sup a br anchor reference pic span".split()  # noqa: SIM905
+    "b strong i em u ins s del code kbd mark sub sup a br anchor reference pic span".split()
 )
 # Tags that mean nothing to Telegram, which keeps their text.
 _HARMLESS: Final = frozenset({"abbr", "cite", "font", "q", "small", "time", "tt", "var", "wbr"})
@@ -155,7 +155,7 @@ def picture_fault(
     ratio = max(width, height) / max(min(width, height), 1)
     if ratio > rules.MAX_ASPECT_RATIO:
         return (
-            f"is {width}×{height}: its sides differ by {ratio:.0f}:1, over {rules.MAX_ASPECT_RATIO}:1",
+            f"is {width}×{height}: its ratio is {ratio:.0f}:1, over {rules.MAX_ASPECT_RATIO}:1",
             "pad it with blank space: the ratio is what matters, not the width",
         )
     if width + height > rules.MAX_SIDES_SUM:

@@ -13,7 +13,7 @@ _ATTACHMENTS: Final = frozenset({"attachments", "assets", "images", "img", "medi
 
 
 def candidates(near: str, written: str) -> list[str]:
-    """The paths from the blog's root that `written` may mean in the file `near`, likeliest first."""
+    """The paths from the root that `written` may mean in the file `near`, likeliest first."""
     folder = posixpath.dirname(near)
     bases = [folder.partition("/")[0], *_STATIC]
     if not written.startswith("/"):

@@ -58,10 +58,11 @@ def _converted(image: Image.Image, data: bytes) -> Raster:
         return _animation(image, data)
     fits = _canvas(image.size) == image.size and max(image.size) <= MAX_SIDE
     if photo and fits and _is_clean_jpeg(image, data):
-        size = image.size
+        unchanged = Raster(data, ".jpg", *image.size)
+        # Decoded small, only to see that it is whole.
         image.draft(None, (1, 1))
         image.load()
-        return Raster(data, ".jpg", *size)
+        return unchanged
     if photo and max(image.size) > MAX_SIDE:
         factor = 2 ** math.ceil(math.log2(max(image.size) / MAX_SIDE))
         image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))

@@ -6,7 +6,7 @@ from tgpress.pipeline.blog import Blog
 from tgpress.pipeline.cache import SLACK_BYTES
 from tgpress.pipeline.output_folder import OutputFolder, Published
 from tgpress.pipeline.outputs import Output, Outputs
-from tgpress.pipeline.site import Site, cache_of
+from tgpress.pipeline.site import Site, cache_of, compile_site
 from tgpress.pipeline.workers import Progress
 
 
@@ -16,7 +16,7 @@ def build(
     cache = cache_of(blog)
 
     def attempt() -> Site:
-        site = Site(blog, cache, drafts, lenient, jobs, progress)
+        site = compile_site(blog, cache, drafts, lenient, jobs, progress)
         size = _write(site, OutputFolder(out))
         if cache.size() > SLACK_BYTES + 3 * size:
             cache.clear()
@@ -36,10 +36,12 @@ def _write(site: Site, folder: OutputFolder) -> int:
     posts: dict[str, Published] = {}
     for entry in site.entries:
         last = folder.manifest.posts.get(entry.source.path)
-        if last and entry.source not in shown and last.card.slug not in taken:
-            if entry.card.draft or not last.card.draft:
-                posts[entry.source.path] = last
-                site.kept.append(last.card)
+        if not last or entry.source in shown or last.card.slug in taken:
+            continue
+        # A page that was built as a draft's was never meant to be published.
+        if entry.card.draft or not last.card.draft:
+            posts[entry.source.path] = last
+            site.kept.append(last.card)
     outputs = Outputs(site)
     files: dict[str, Output] = {}
     for entry in site.shown:

@@ -45,7 +45,7 @@ class Cache:
         found = {}
         for key, data in self._rows(keys).items():
             with contextlib.suppress(DecodeError):
-                found[key] = _decoder(kind).decode(data)
+                found[key] = msgpack.decode(data, type=kind)
         return found
 
     def remember(self, key: str, value: object, files: dict[str, bytes] | None = None) -> None:
@@ -154,11 +154,6 @@ def _remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-@cache
-def _decoder(kind: type[T]) -> "msgpack.Decoder[T]":
-    return msgpack.Decoder(kind)
 
 
 @cache

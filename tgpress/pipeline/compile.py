@@ -74,7 +74,7 @@ def compile_post(
         return unfinished(slug, draft)
 
     post = reader.post()
-    fonts = Fonts(tuple(recorded.fonts()), recorded.fingerprint(FONTS), _bundled_fonts())
+    fonts = Fonts(tuple(recorded.fonts()), recorded.fingerprint(FONTS), bundled_fonts())
     if find(post, tree.Math):
         post = typeset(post, report, _macros(recorded, report), fonts, memo, native)
     post = fit(Pictures(source.path, recorded, fonts, memo, report).placed(post))
@@ -136,7 +136,7 @@ def _macros(files: Files, report: Report) -> str:
 
 
 @cache
-def _bundled_fonts() -> Path:
+def bundled_fonts() -> Path:
     # Found without importing matplotlib, which most builds never need.
     package = find_spec("matplotlib")
     assert package and package.origin

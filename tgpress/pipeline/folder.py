@@ -3,12 +3,12 @@
 import os
 import posixpath
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from tgpress.model.diagnostic import Diagnostic, Failure, Refusal, failure
+from tgpress.model.diagnostic import Diagnostic, Failure, Refusal, Severity, failure
 from tgpress.model.files import decode
 from tgpress.model.names import digest, folded
 from tgpress.model.settings import SETTINGS_FILE
@@ -40,16 +40,21 @@ class Folder:
         self._bases = [os.path.join(base, "") for base in ([self.posts] if posts else []) + [root]]
         self._prefix = Path(os.path.relpath(self.posts, root)).as_posix()
         self._fingerprints: dict[str, str] = {}
+        # The real paths of the files that were reached through no symbolic link.
+        self._plain: dict[str, str] = {}
         self._real_folders: dict[str, str] = {}
 
-    def forget(self, edited: set[str] | None = None) -> None:
-        """After the content of the `edited` files has changed, or after anything has."""
-        if edited is None:
-            self._fingerprints, self._real_folders = {}, {}
+    def forget(self, changed: Collection[str] | None, moved: bool) -> None:
+        """After the files at these real paths, or any, have changed. `moved`: some came or went."""
+        if moved:
+            self._real_folders = {}
             for listing in ("_by_name", "listing"):
                 self.__dict__.pop(listing, None)
-        for path in (*(edited or ()), FONTS):
-            self._fingerprints.pop(path, None)
+        self._fingerprints = {
+            path: known
+            for path, known in self._fingerprints.items()
+            if changed is not None and path in self._plain and self._plain[path] not in changed
+        }
 
     @cached_property
     def listing(self) -> tuple[list[Source], list[Diagnostic]]:
@@ -126,6 +131,8 @@ class Folder:
             self._real_folders[folder] = os.path.realpath(folder)
         real = os.path.join(self._real_folders[folder], name)
         real = os.path.realpath(real) if os.path.islink(real) else real
+        self._plain.pop(path, None)
+        self._plain |= {path: real} if real == written else {}
         for place in {written, real}:
             base = next((base for base in self._bases if (place + os.sep).startswith(base)), None)
             if base is None:
@@ -144,8 +151,8 @@ class Folder:
             entries = sorted(os.scandir(real), key=lambda entry: (entry.is_symlink(), entry.name))
         except Refusal as refusal:
             hint = "move it into the blog, or name it with --posts"
-            severity = "error" if folder == self._prefix else "warning"
-            passed.append(Diagnostic(severity, f"this folder {refusal.message}", folder, hint=hint))  # type: ignore[arg-type]
+            severity: Severity = "error" if folder == self._prefix else "warning"
+            passed.append(Diagnostic(severity, f"this folder {refusal.message}", folder, hint=hint))
             return
         except PermissionError:
             passed.append(Diagnostic("error", "this folder can't be read", folder, hint="allow it"))

@@ -34,10 +34,10 @@ def start_blog(folder: Path, source: str) -> dict[str, bool]:
     files = {
         SETTINGS_FILE: (starter / SETTINGS_FILE)
         .read_text("utf-8")
-        .replace('"TITLE"', _quoted(title)),
+        .replace('"TITLE"', quoted(title)),
         ".gitignore": IGNORED,
         WORKFLOW_FILE: workflow.read_text("utf-8").replace(
-            'TGPRESS_SOURCE: "."', f"TGPRESS_SOURCE: {_quoted(source)}"
+            'TGPRESS_SOURCE: "."', f"TGPRESS_SOURCE: {quoted(source)}"
         ),
     }
     if not any(path for path in (folder / "posts").glob("[!.]*") if path.name != "hello.md"):
@@ -51,7 +51,7 @@ def start_post(posts: Path, title: str) -> Path:
     if not (slug := slugify(title)):
         raise failure("a title needs a letter or a digit", 'such as: tgpress new "Bayes\' rule"')
     file = posts / f"{slug}.md"
-    text = f"---\ntitle: {_quoted(title)}\ndate: {date.today()}\ndraft: true\n---\n\n"
+    text = f"---\ntitle: {quoted(title)}\ndate: {date.today()}\ndraft: true\n---\n\n"
     if (posts / slug / "index.md").exists() or not _create(file, text):
         raise failure(
             f"there is already a post at {slug}", "choose another title", f"posts/{slug}.md"
@@ -79,9 +79,12 @@ def own_source() -> str:
     return f"git+{url}@{commit}" if is_plain else ""
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """As a string of YAML or TOML."""
-    return json.dumps("".join(filter(str.isprintable, text)), ensure_ascii=False)
+    return json.dumps(
+        "".join(c for c in " ".join(text.split()) if c.isprintable() or c in "\u200c\u200d"),
+        ensure_ascii=False,
+    )
 
 
 def _create(file: Path, text: str) -> bool:

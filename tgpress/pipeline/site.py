@@ -38,14 +38,12 @@ class Site:
         self,
         blog: Blog,
         cache: Cache,
-        drafts: bool = False,
-        lenient: bool = False,
-        jobs: int | None = None,
-        progress: Progress | None = None,
+        theme: Theme,
+        posts: Mapping[Source, Summary],
+        drafts: bool,
+        lenient: bool,
     ) -> None:
-        self.blog, self.cache, self.lenient = blog, cache, lenient
-        self.theme = Theme(blog.folder.templates())
-        posts, self.compiled = summaries(blog, cache, drafts, jobs, progress)
+        self.blog, self.cache, self.theme, self.lenient = blog, cache, theme, lenient
         self.every = [Entry(*post) for post in posts.items()]
         self.entries = [entry for entry in self.every if drafts or not entry.card.draft]
         self._links = Links(posts, blog.folder, drafts)
@@ -87,7 +85,7 @@ class Site:
         return list(map(as_warning, unique) if self.lenient else unique)
 
     def revision(self, entry: Entry) -> str:
-        """A hash of all that the page is made from, and of nothing that differs between machines."""
+        """A hash of all that the page is made from, the same on every machine."""
         settings = self.blog.settings
         addresses = [repr(found.target) for found in self.links(entry).values()]
         if around := self.neighbours.get(entry.card.slug):
@@ -146,6 +144,18 @@ class Site:
         return clashes
 
 
+def compile_site(
+    blog: Blog,
+    cache: Cache,
+    drafts: bool,
+    lenient: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Site:
+    theme = Theme(blog.folder.templates())
+    return Site(blog, cache, theme, summaries(blog, cache, drafts, jobs, progress), drafts, lenient)
+
+
 def cache_of(blog: Blog) -> Cache:
     return Cache(blog.root / CACHE_FOLDER)
 
@@ -154,6 +164,6 @@ def with_site(blog: Blog, work: Callable[[Site], T], drafts: bool = False) -> T:
     """Do `work` on the compiled posts, writing no site. It is run again if the cache is damaged."""
     cache = cache_of(blog)
     try:
-        return cache.healing(lambda: work(Site(blog, cache, drafts)))
+        return cache.healing(lambda: work(compile_site(blog, cache, drafts)))
     finally:
         cache.close()

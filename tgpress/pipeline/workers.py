@@ -28,8 +28,8 @@ def summaries(
     drafts: bool,
     jobs: int | None = None,
     progress: Progress | None = None,
-) -> tuple[dict[Source, Summary], int]:
-    """Of every post in order, and how many had to be compiled."""
+) -> dict[Source, Summary]:
+    """Of every post, in order."""
     sources, _ = blog.folder.listing
     keys = {source: _key(blog, source) for source in sources}
     stored = cache.recall(keys.values(), Summary)
@@ -45,7 +45,7 @@ def summaries(
         known[source] = summary
         if progress:
             progress(done, len(stale))
-    return {source: known[source] for source in sources}, sum(known[s].compiled for s in stale)
+    return {source: known[source] for source in sources}
 
 
 def body_of(blog: Blog, cache: Cache, source: Source, summary: Summary) -> tree.Post:

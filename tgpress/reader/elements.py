@@ -76,7 +76,7 @@ def closed(element: Element) -> list[Piece]:
     tag, attributes, pieces = element.tag, element.attributes, element.pieces
     if attributes and element.is_hidden:
         # Jekyll blogs hide their macros in such an element.
-        return [node for node in walk(as_blocks(pieces)) if is_definition(node) and is_inline(node)]
+        return [n for n in walk(as_blocks(pieces)) if isinstance(n, tree.Math) and is_definition(n)]
     if tag in STYLES:
         return wrapped(pieces, lambda children: tree.Styled(STYLES[tag], children))
     match tag:

@@ -44,7 +44,7 @@ def split_front_matter(text: str, report: Report, cell: int = 0) -> tuple[dict[s
     def place(line: int) -> Place:
         return Place(first + line + 1, cell=cell)
 
-    lines = {}
+    lines: dict[str, Field] = {}
     for number, row in enumerate(source.split("\n")):
         if found := _KEY_LINE.match(row):
             lines.setdefault(found[1].lower(), Field(found[2], place(number)))

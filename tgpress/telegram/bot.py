@@ -99,7 +99,7 @@ class Bot:
         timeout = urllib3.Timeout(
             connect=15, read=UPLOAD_SECONDS if request.files else ANSWER_SECONDS
         )
-        # A connection kept from before may have died unnoticed, which would leave the outcome unknown.
+        # A kept connection may have died unnoticed, which would leave the outcome unknown.
         headers = {"Content-Type": kind, "Connection": "close"}
         try:
             response = pool_for(url).request(

@@ -19,7 +19,7 @@ Kind = Literal["link", "rich"]
 
 
 class Sent(Struct, frozen=True, forbid_unknown_fields=True):
-    """A `pending` message may or may not have arrived. A `retired` one is no longer looked after."""
+    """A `pending` message may or may not have arrived. A `retired` one has lost its page."""
 
     slug: str
     kind: Kind

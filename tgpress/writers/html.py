@@ -22,8 +22,10 @@ def _text(text: str) -> str:
 
 
 class HtmlWriter:
-    def __init__(self, addresses: Addresses, words: Words) -> None:
-        self._addresses, self._words = addresses, words
+    """`scaled` sizes inline pictures in em, with a `style` that a strict CSP forbids."""
+
+    def __init__(self, addresses: Addresses, words: Words, scaled: bool = True) -> None:
+        self._addresses, self._words, self._scaled = addresses, words, scaled
         self._levels: dict[int, int] = {}
         self._ids: set[str] = set()
         self._in_link = False
@@ -91,10 +93,9 @@ class HtmlWriter:
                 return self._block(block.block, _quote_classes(block))
             case tree.Details():
                 summary = self.inlines(block.summary) or _text(self._words(block.kind or "details"))
-                return (
-                    f"<details{marked}{' open' if block.open else ''}><summary>{summary}</summary>\n"
-                    f"{self.blocks(block.children)}</details>\n"
-                )
+                opener = f"<details{marked}{' open' if block.open else ''}>"
+                inner = self.blocks(block.children)
+                return f"{opener}<summary>{summary}</summary>\n{inner}</details>\n"
             case tree.Table():
                 caption = (
                     f"<caption>{self.inlines(block.caption)}</caption>" if block.caption else ""
@@ -149,12 +150,16 @@ class HtmlWriter:
         attributes += f' rowspan="{cell.rowspan}"' if cell.rowspan > 1 else ""
         return f"<{tag}{attributes}>{self.inlines(cell.children)}</{tag}>"
 
+    def _source(self, picture: tree.Picture | tree.Url) -> str:
+        source = f'src="{escape(self._addresses.href(picture))}"'
+        if isinstance(picture, tree.Url):
+            return source
+        return f'{source} width="{picture.width}" height="{picture.height}"'
+
     def _picture(self, figure: tree.Figure) -> str:
         source, caption = figure.source, figure.caption
         assert isinstance(source, tree.Picture | tree.Url)
-        attributes = f'src="{escape(self._addresses.href(source))}" alt="{escape(figure.alt)}"'
-        if isinstance(source, tree.Picture):
-            attributes += f' width="{source.width}" height="{source.height}"'
+        attributes = f'{self._source(source)} alt="{escape(figure.alt)}"'
         if figure.link:
             # A link can't hold a picture, so in a browser it is the caption that leads there.
             href = self._addresses.href(figure.link)
@@ -176,10 +181,8 @@ class HtmlWriter:
                 anchor = self._id(math.anchors[0]) if math.anchors else ""
                 every = f"math display {classes}".strip()
                 opener = f'<figure class="{every}"{anchor} data-tex="{escape(math.tex)}">'
-            parts.append(
-                f'{opener}<img src="{self._addresses.href(picture)}" width="{picture.width}"'
-                f' height="{picture.height}" alt="{"" if index else escape(math.plain)}"></figure>\n'
-            )
+            alt = "" if index else escape(math.plain)
+            parts.append(f'{opener}<img {self._source(picture)} alt="{alt}"></figure>\n')
         return "".join(parts)
 
     def _inline(self, node: tree.Inline) -> str:
@@ -227,11 +230,9 @@ class HtmlWriter:
 
     def _drawn(self, math: tree.PictureMath) -> str:
         def image(piece: tree.Picture, classes: str, alt: str, extra: str = "") -> str:
-            return (
-                f'<img class="{classes}{" coloured" if math.coloured else ""}"{extra}'
-                f' src="{self._addresses.href(piece)}" width="{piece.width}" height="{piece.height}"'
-                f' style="width:{piece.width / TEXT_SIZE:.3f}em" alt="{escape(alt)}">'
-            )
+            classes += " coloured" if math.coloured else ""
+            extra += f' style="width:{piece.width / TEXT_SIZE:.3f}em"' if self._scaled else ""
+            return f'<img class="{classes}"{extra} {self._source(piece)} alt="{escape(alt)}">'
 
         tex = f' data-tex="{escape(math.tex)}"'
         if len(math.pieces) == 1:

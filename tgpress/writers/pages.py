@@ -26,13 +26,14 @@ class PageWriter:
     def __init__(self, settings: Settings, theme: Theme) -> None:
         self._settings, self._theme = settings, theme
 
-    def post(self, page: Page, template: str = "post.html", root: str | None = None) -> str:
+    def post(self, page: Page, hosted: bool = False) -> str:
+        """A `hosted` page stands alone, under a strict content security policy."""
         card = page.card
-        addresses = self._addresses(card.path, root)
+        addresses = self._addresses(card.path)
         words = Words(card.language or self._settings.language)
-        writer = HtmlWriter(addresses, words)
+        writer = HtmlWriter(addresses, words, scaled=not hosted)
         return self._render(
-            template,
+            "hosted.html" if hosted else "post.html",
             card.path,
             addresses,
             words,
@@ -58,9 +59,9 @@ class PageWriter:
         body = Markup(HtmlWriter(addresses, words).blocks([tree.ListBlock(items, 1)]))
         return self._render("series.html", group.path, addresses, words, name=group.name, body=body)
 
-    def not_found(self) -> str:
+    def not_found(self, root: str = "") -> str:
         # It is served at any depth, so its links can't be relative.
-        addresses = self._addresses("", self._settings.base_url or "/")
+        addresses = self._addresses("", root or self._settings.base_url or "/")
         return self._render("404.html", "404.html", addresses, Words(self._settings.language))
 
     def feed(self, cards: Sequence[Card]) -> str:

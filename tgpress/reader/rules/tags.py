@@ -12,7 +12,7 @@ TAG: Final = re.compile(r"""<(/?)([a-zA-Z][\w:-]*+)((?:\s(?:"[^"]*+"|'[^']*+'|[^
 BLOCK_TAGS: Final = frozenset(
     """address article aside blockquote body caption center col colgroup dd details div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html iframe legend li
-    main nav ol p pre script section style summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+    main nav ol p pre script section style summary table tbody td tfoot th thead tr ul""".split()
 )
 VOID_TAGS: Final = frozenset(
     {"br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}

@@ -1,0 +1,132 @@
+"""The preview's server: the site's pages, with a script that keeps them current."""
+
+import asyncio
+import re
+import threading
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Final, TypeVar
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from tgpress.model.diagnostic import Diagnostic, Failure
+from tgpress.model.names import MEDIA_FOLDER
+from tgpress.preview.live_site import LiveSite
+from tgpress.preview.serving import STATIC, file_response, static_files
+from tgpress.preview.watcher import Changes, Watcher
+
+T = TypeVar("T")
+
+# No post's address can start with a dot.
+_OWN: Final = "/.tgpress"
+_SCRIPT: Final = f'<script type="module" src="{_OWN}/preview.js"></script>'
+_FRESH: Final = {"Cache-Control": "no-store"}
+_FOR_EVER: Final = {"Cache-Control": "max-age=31536000, immutable"}
+
+
+class Preview:
+    def __init__(
+        self, site: LiveSite, watcher: Watcher, report: Callable[[Iterable[Diagnostic]], None]
+    ) -> None:
+        self._site, self._watcher, self._report = site, watcher, report
+        self._worker = ThreadPoolExecutor(1)
+        self._static = static_files(STATIC)
+        self._listeners: set[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = set()
+        self.app = Starlette(
+            routes=[
+                Route(f"{_OWN}/events", self._events),
+                Route(f"{_OWN}/view", self._view),
+                Route(f"{_OWN}/message", self._message),
+                Route(f"{_OWN}/{{name}}", self._own_file),
+                Route("/{path:path}", self._site_file),
+            ]
+        )
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def _follow(self) -> None:
+        for changes in self._watcher.changes():
+            try:
+                said = self._worker.submit(self._refresh, changes).result()
+            # Whatever went wrong with this save, the next one must still be followed.
+            except Exception:
+                traceback.print_exc()
+                continue
+            for loop, changed in list(self._listeners):
+                loop.call_soon_threadsafe(changed.set)
+            self._report(said)
+
+    def _refresh(self, changes: Changes) -> list[Diagnostic]:
+        """The mistakes that are new."""
+
+        def mistakes() -> list[Diagnostic]:
+            own = (one for entry in self._site.site.entries for one in entry.summary.diagnostics)
+            return [*self._site.problems, *own]
+
+        before = {(one.file, one.message) for one in mistakes()}
+        self._site.refresh(changes)
+        return [one for one in mistakes() if (one.file, one.message) not in before]
+
+    async def _ask(self, work: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self._worker.submit(work))
+
+    async def _events(self, _: Request) -> Response:
+        async def stream() -> AsyncIterator[str]:
+            listener = asyncio.get_running_loop(), asyncio.Event()
+            self._listeners.add(listener)
+            try:
+                # The first event covers whatever changed while the page wasn't listening.
+                while True:
+                    yield "retry: 300\ndata: changed\n\n"
+                    await listener[1].wait()
+                    listener[1].clear()
+            finally:
+                self._listeners.discard(listener)
+
+        return StreamingResponse(stream(), headers=_FRESH, media_type="text/event-stream")
+
+    async def _view(self, request: Request) -> Response:
+        path, source = _page_path(request), request.query_params.get("source", "")
+        return JSONResponse(await self._ask(lambda: self._site.view(path, source)), headers=_FRESH)
+
+    async def _message(self, request: Request) -> Response:
+        try:
+            message = await self._ask(lambda: self._site.announcement(_page_path(request)))
+        except Failure as error:
+            one = error.diagnostics[0]
+            return JSONResponse({"problem": f"No link yet: {one.message}. Hint: {one.hint}."})
+        answer = {"html": message.html, "url": message.url}
+        if "live" in request.query_params:
+            from tgpress.telegram.live import look_for
+
+            answer["state"] = (await asyncio.to_thread(look_for, *message[:2])).state
+        return JSONResponse(answer, headers=_FRESH)
+
+    async def _own_file(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if name not in self._static:
+            return Response(status_code=404)
+        return file_response(name, self._static[name], _FRESH)
+
+    async def _site_file(self, request: Request) -> Response:
+        path = request.path_params["path"]
+        if not path.endswith("index.html") or path.startswith(f"{MEDIA_FOLDER}/"):
+            data = await self._ask(lambda: self._site.file(path))
+            if data is not None:
+                lasts = path.startswith(f"{MEDIA_FOLDER}/") or "v" in request.query_params
+                return file_response(path, data, _FOR_EVER if lasts else _FRESH)
+        folder = re.sub(r"(^|/)index\.html$", r"\1", path)
+        is_bare = bool(folder) and not folder.endswith("/")
+        view = await self._ask(lambda: self._site.view(folder + "/" * is_bare, ""))
+        if is_bare and view["found"]:
+            return RedirectResponse(f"/{quote(folder)}/")
+        html = (view["html"] + _SCRIPT).encode()
+        return file_response("index.html", html, _FRESH, 200 if view["found"] else 404)
+
+
+def _page_path(request: Request) -> str:
+    return request.query_params.get("path", "").removeprefix("/").removesuffix("index.html")

@@ -1,0 +1,63 @@
+// The post as a phone would show it, and its card in the channel. It lives in a frame, which the
+// site's styles can't reach.
+import { patchHtml } from './patch.js';
+
+export function telegramView(parent) {
+  const frame = Object.assign(document.createElement('iframe'), {
+    src: new URL('phone.html', import.meta.url),
+    title: 'Telegram view (an approximation)',
+    className: 'tgpress-phone',
+  });
+  const loaded = new Promise((resolve) => frame.addEventListener('load', resolve, { once: true }));
+  parent.append(frame);
+  const part = (name) => frame.contentDocument.getElementById(name);
+
+  loaded.then(() => {
+    const page = frame.contentDocument;
+    const setTheme = (theme) => {
+      page.documentElement.dataset.theme = theme;
+      for (const button of page.querySelectorAll('[data-set]')) button.ariaPressed = button.dataset.set === theme;
+    };
+    setTheme(matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
+    page.addEventListener('click', (event) => {
+      if (event.target.dataset.set) setTheme(event.target.dataset.set);
+      const link = event.target.closest('a[href]');
+      if (link && !link.getAttribute('href').startsWith('#')) {
+        event.preventDefault();
+        open(link.href, '_blank', 'noreferrer');
+      }
+    });
+  });
+
+  return async function show(view) {
+    await loaded;
+    patchHtml(part('heading'), view.heading);
+    patchHtml(part('body'), view.body);
+    part('post').dir = view.direction;
+    for (const name of ['byline', 'site', 'title', 'description']) part(name).textContent = view[name];
+    if (part('cover').getAttribute('src') !== view.cover) part('cover').src = view.cover;
+    part('cover').hidden = !view.cover;
+    part('card').hidden = false;
+  };
+}
+
+// The copy event is the one way to write rich text that needs neither HTTPS nor a permission.
+export function copyMessage({ html, url }) {
+  const fill = (event) => {
+    event.clipboardData.setData('text/html', html);
+    event.clipboardData.setData('text/plain', url);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', fill);
+  const done = document.execCommand('copy');
+  document.removeEventListener('copy', fill);
+  return done;
+}
+
+export function mistakeItem({ severity, where, message, excerpt, hint }) {
+  const item = Object.assign(document.createElement('li'), { className: `tgpress-${severity}` });
+  for (const [tag, text] of [['b', where], ['span', message], ['code', excerpt], ['i', hint && `Hint: ${hint}`]]) {
+    if (text) item.append(Object.assign(document.createElement(tag), { textContent: text }), ' ');
+  }
+  return item;
+}

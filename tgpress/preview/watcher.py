@@ -1,0 +1,98 @@
+"""Tells when a blog's files change, once for each burst."""
+
+import contextlib
+import os
+import queue
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from tgpress.pipeline.folder import MANIFEST_FILE, Folder
+
+# An editor's save is several events. A checkout is hundreds, and is waited out for longer.
+_QUIET_SECONDS: Final = 0.006
+_BURST_QUIET_SECONDS: Final = 0.1
+_BURST_FILES: Final = 10
+_MAX_DELAY_SECONDS: Final = 2
+# Each watched folder takes one of the system's few notification queues.
+_MAX_WATCHES: Final = 30
+
+_SCRATCH: Final = re.compile(
+    r"(?:^|/)(?:\.|node_modules(?:/|$)|#[^/]*#$|4913$)|(?:~|\.sw.|\.tmp|\.bak|\.crswap|___jb_\w+)$"
+)
+_KINDS: Final[list[type[events.FileSystemEvent]]] = [
+    *(events.FileModifiedEvent, events.FileCreatedEvent, events.FileDeletedEvent),
+    *(events.FileMovedEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+]
+
+
+class Changes(NamedTuple):
+    """The real paths of the files, or None if a folder changed. `moved`: some came or went."""
+
+    paths: set[str] | None
+    moved: bool
+
+
+class Watcher(events.FileSystemEventHandler):
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._events: queue.SimpleQueue[tuple[events.FileSystemEvent, list[str]]] = (
+            queue.SimpleQueue()
+        )
+        self._observer = Observer()
+        self._observer.start()
+        self._watch()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        if paths := [path for path in paths if self._matters(Path(path))]:
+            self._events.put((event, paths))
+
+    def changes(self) -> Iterator[Changes]:
+        while True:
+            burst = [self._events.get()]
+            paths, deadline = set(burst[0][1]), time.monotonic() + _MAX_DELAY_SECONDS
+            with contextlib.suppress(queue.Empty):
+                while time.monotonic() < deadline:
+                    quiet = _BURST_QUIET_SECONDS if len(paths) > _BURST_FILES else _QUIET_SECONDS
+                    burst.append(self._events.get(timeout=quiet))
+                    paths.update(burst[-1][1])
+            if any(event.is_directory for event, _ in burst):
+                self._watch()
+                yield Changes(None, True)
+            else:
+                yield Changes(paths, any(event.event_type != "modified" for event, _ in burst))
+
+    def _matters(self, path: Path) -> bool:
+        folder = self._folder
+        base = folder.posts if path.is_relative_to(folder.posts) else folder.root
+        inside = path.relative_to(base).as_posix()
+        is_output = path.is_relative_to(folder.root / "site") and not path.is_relative_to(
+            folder.posts
+        )
+        return inside == "." or not (is_output or _SCRATCH.search(inside))
+
+    def _watch(self) -> None:
+        """Each top folder by itself, so that .git and a virtual environment cost nothing."""
+        root, posts = self._folder.root, self._folder.posts
+        tops = [
+            path
+            for path in root.iterdir()
+            if path.is_dir() and not path.is_symlink() and self._matters(path)
+            if path == posts
+            or not any((path / sign).exists() for sign in (MANIFEST_FILE, "pyvenv.cfg"))
+        ]
+        deep = [root] if len(tops) > _MAX_WATCHES else tops
+        deep += [posts] if posts.is_dir() and not posts.is_relative_to(root) else []
+        self._observer.unschedule_all()
+        for path in dict.fromkeys([root, *deep]):
+            # A folder may be gone again already, and that is then another event.
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                self._observer.schedule(
+                    self, str(path), recursive=path in deep, event_filter=_KINDS
+                )
