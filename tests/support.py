@@ -4,6 +4,11 @@ import contextlib
 import functools
 import io
 import os
+import re
+import shutil
+import tempfile
+import time
+import urllib3
 import subprocess
 import sys
 import threading
@@ -117,3 +122,69 @@ def serving(handler):
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+def article_text(page):
+    return " ".join(page.css_first("article").text().replace("\u2060", "").split())
+
+
+def meta(page, name):
+    found = page.css_first(f'meta[property="{name}"], meta[name="{name}"]')
+    return found and found.attributes["content"]
+
+
+def image_of(blog, element, slug="post"):
+    image = Image.open(io.BytesIO((blog.site / slug / element.attributes["src"]).read_bytes()))
+    image.load()
+    return image
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    done = subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def corpus_copy(name, folder):
+    need((SHARED / "corpus" / name).is_dir(), "../shared is absent")
+    return Blog(shutil.copytree(SHARED / "corpus" / name, folder / name))
+
+
+class Server:
+    """A command that serves until it is stopped. `said` is what it printed on starting."""
+
+    def __init__(self, blog, *arguments, ready="Ctrl-C", **options):
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = blog.spawn(*arguments, stdout=self._log, **options)
+        eventually(lambda: ready in self.log or self.process.poll() is not None, 120)
+        self.said = self.log
+        assert ready in self.said, self.said
+        self.url = re.findall(r"http://127.0.0.1:\d+/", self.said)[-1]
+        self.port = int(self.url.split(":")[2][:-1])
+
+    @property
+    def log(self):
+        return os.pread(self._log.fileno(), 2**20, 0).decode()
+
+    def request(self, method, path="", **options):
+        url = path if "://" in path else self.url + path
+        return urllib3.request(method, url, retries=False, redirect=False, timeout=60, **options)
+
+    def get(self, path="", **options):
+        return self.request("GET", path, **options)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+        assert "Traceback" not in self.log, self.log

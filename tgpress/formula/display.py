@@ -182,6 +182,8 @@ def _braced(brace: list[Blot], rows: list[list[Blot]], x: float, room: float) ->
 
 def _numbered(lines: list[_Line]) -> Arranged:
     left, _, right, _ = bounds_of(blot for blots, _ in lines for blot in blots)
+    lines = [(moved(blots, -(left + right) / 2, 0), tag) for blots, tag in lines]
+    left, right = (left - right) / 2, (right - left) / 2
     width = max(WIDTH, right - left, *(_width(tag) for _, tag in lines))
     edge = width / 2
     # The block gives way to its numbers as far as it can; one that still doesn't fit goes below.

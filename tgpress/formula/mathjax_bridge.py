@@ -1,11 +1,13 @@
 """MathJax, running in this process on V8."""
 
 import atexit
+import contextlib
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import TYPE_CHECKING, Final
 
 import msgspec
 from msgspec import Struct
@@ -16,9 +18,6 @@ from tgpress.model.diagnostic import failure
 if TYPE_CHECKING:
     from py_mini_racer import MiniRacer
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 BUNDLE: Final = Path(__file__).parent / "mathjax"
 
 # Counted, not timed, so that every machine refuses the same formulas.
@@ -27,12 +26,14 @@ MAX_NODES: Final = 20_000
 MAX_DEPTH: Final = 100
 _LIMITS: Final = {"steps": MAX_STEPS, "nodes": MAX_NODES, "depth": MAX_DEPTH}
 
-# For whatever those miss. A full batch takes a small part of this time.
-BATCH: Final = 100
-MAX_BATCH_SECONDS: Final = 4
+# Formulas to a call. More would hold more trees in memory and save no time.
+BATCH: Final = 150
+# For whatever the counts miss. A full batch takes a fiftieth of this time.
+MAX_CALL_SECONDS = 8.0
 MAX_HEAP_BYTES: Final = 400 * 2**20
 
-V8_FLAGS: Final = ("--single-threaded", "--min-semi-space-size=16")
+# A build ends before V8's optimising compilers would pay for themselves.
+V8_FLAGS: Final = ("--single-threaded", "--min-semi-space-size=16", "--no-turbofan", "--no-maglev")
 
 Matrix = tuple[float, float, float, float, float, float]
 Bounds = tuple[float, float, float, float]
@@ -72,8 +73,8 @@ class Layout(Struct, frozen=True):
     characters: str = ""
 
 
-class _StalledError(Exception):
-    pass
+class StalledError(Exception):
+    """The engine ran out of time or memory, and is gone. Raised with the job's key, if known."""
 
 
 class Engine:
@@ -84,6 +85,7 @@ class Engine:
             raise failure("MathJax isn't bundled in this checkout", "run: make install")
         # The outlines that marks name by number, as SVG path data.
         self.outlines: list[str] = []
+        self._preface = ""
         self._v8: Future[MiniRacer] = Future()
         threading.Thread(target=self._start, daemon=True).start()
         atexit.register(self.close)
@@ -101,25 +103,18 @@ class Engine:
             self._v8.set_exception(error)
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._v8.result().close()
 
     def parse(self, definitions: Sequence[str], jobs: Sequence[Job]) -> list[Parsed]:
         """Each tree stays in the engine, under its job's key, until `forget`."""
-
-        def call(batch: Sequence[Job]) -> list[Parsed]:
-            answer = self._call("parse", definitions, batch, _LIMITS)
-            return msgspec.json.decode(answer, type=list[Parsed])
-
-        return self._in_batches(jobs, call, Parsed(error=("TooSlow", "")))
+        answer = self._call("parse", definitions, jobs, _LIMITS)
+        return msgspec.json.decode(answer, type=list[Parsed])
 
     def layout(self, keys: Sequence[str], glyphs: dict[int, Glyph]) -> list[Layout]:
-        def call(batch: Sequence[str]) -> list[Layout]:
-            answer = self._call("layout", batch, glyphs)
-            layouts, outlines = msgspec.json.decode(answer, type=tuple[list[Layout], list[str]])
-            self.outlines += outlines
-            return layouts
-
-        layouts = self._in_batches(keys, call, Layout(error="it takes too long to lay out"))
+        answer = self._call("layout", keys, glyphs)
+        layouts, outlines = msgspec.json.decode(answer, type=tuple[list[Layout], list[str]])
+        self.outlines += outlines
         waiting = [index for index, layout in enumerate(layouts) if layout.range]
         for name in {layouts[index].range for index in waiting}:
             data = (BUNDLE / "ranges" / f"{name}.json").read_bytes()
@@ -131,7 +126,8 @@ class Engine:
         return layouts
 
     def forget(self) -> None:
-        self._call("forget")
+        """It happens with the next call, which saves one."""
+        self._preface = "tgpress.forget();"
 
     def names(self) -> dict[str, list[str]]:
         """The commands (`macro`) and environments (`environment`) now in force."""
@@ -141,30 +137,24 @@ class Engine:
         """MathJax's own SVG of a formula that has been laid out, and the CSS that it needs."""
         return msgspec.json.decode(self._call("svg", key), type=tuple[str, str])
 
-    def _in_batches(
-        self, jobs: Sequence[T], call: Callable[[Sequence[T]], list[R]], stalled: R
-    ) -> list[R]:
-        results: list[R] = []
-        for start in range(0, len(jobs), BATCH):
-            batch = jobs[start : start + BATCH]
-            try:
-                results += call(batch)
-            except _StalledError:
-                at = int(self._call("stalledAt"))
-                results += [*self._in_batches(batch[:at], call, stalled), stalled]
-                results += self._in_batches(batch[at + 1 :], call, stalled)
-        return results
-
     def _call(self, function: str, *arguments: object) -> str:
         v8 = self._v8.result()
         from py_mini_racer import JSOOMException, JSTimeoutException
 
-        code = f"tgpress.{function}(...{msgspec.json.encode(arguments).decode()})"
+        code = f"{self._preface}tgpress.{function}(...{msgspec.json.encode(arguments).decode()})"
+        self._preface = ""
         try:
-            return str(v8.eval(code, timeout_sec=MAX_BATCH_SECONDS))
+            return str(v8.eval(code, timeout_sec=MAX_CALL_SECONDS))
         except (JSTimeoutException, JSOOMException) as error:
-            v8.set_hard_memory_limit(MAX_HEAP_BYTES)
-            raise _StalledError from error
+            key = ""
+            with contextlib.suppress(JSTimeoutException, JSOOMException):
+                v8.set_hard_memory_limit(2 * MAX_HEAP_BYTES)
+                key = str(v8.eval("tgpress.stalledAt()", timeout_sec=1))
+            # MathJax was stopped half-way, and can't be trusted with another formula.
+            global _engine
+            _engine = None
+            self.close()
+            raise StalledError(key) from error
 
 
 _engine: Engine | None = None
@@ -180,4 +170,4 @@ def engine() -> Engine:
 
 def engine_is_running() -> bool:
     """V8 doesn't survive `fork`."""
-    return _engine is not None
+    return "py_mini_racer" in sys.modules or _engine is not None

@@ -16,7 +16,6 @@ _REWORDED: Final = {
     "MaxMacroSub2": _RUNAWAY,
     "MaxBufferSize": _RUNAWAY,
     "MaxTemplateSubs": _RUNAWAY,
-    "TooSlow": ("this formula takes too long to read", _SPLIT),
     "TooDeep": (f"this formula is nested more than {MAX_DEPTH} deep", _SPLIT),
     "TooBig": (f"this formula has more than {MAX_NODES:,} parts", _SPLIT),
     "MissingCloseBrace": ("a { is never closed", _BRACES),

@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from tgpress.formula.mathjax_bridge import engine
+from tgpress.formula.mathjax_bridge import BATCH, engine
 from tgpress.formula.mistakes import Mistake, explained
 from tgpress.formula.native import as_native
 from tgpress.formula.parsed import Job, Node, Parsed
@@ -20,6 +20,8 @@ from tgpress.model.tree import Inline
 _DEFINES: Final = re.compile(r"\\(?:(?:re)?new|provide)command|\\g?def\b|\\let\b|\\Declare")
 # Each round settles one more link of: definitions, numbers, labels, references.
 MAX_ROUNDS: Final = 12
+# Past this many trees, they are dropped and parsed again if needed, to keep memory flat.
+MAX_HELD: Final = 600
 
 
 class Reading(Struct, frozen=True, array_like=True):
@@ -48,6 +50,8 @@ class Plan:
         self._trees: dict[str, Node] = {}
         self.readings: dict[str, Reading] = {}
         self.labels: dict[str, str] = {}
+        # The TeX of each job that the engine was given, by its key.
+        self.sources: dict[str, str] = {}
 
     def settle(self, formulas: Sequence[tuple[str, bool]]) -> list[Job]:
         """A job for each (TeX, display), whose key is in `readings`."""
@@ -67,13 +71,20 @@ class Plan:
         return jobs
 
     def trees(self, jobs: Sequence[Job]) -> dict[str, Node]:
-        """The trees of `jobs`, which are then in the engine too."""
-        self._parse([job for job in jobs if job.key not in self._trees])
+        """The trees of a batch of `jobs`, which are then in the engine too."""
+        if any(job.key not in self._trees for job in jobs):
+            self._make_room()
+            self._parse([job for job in jobs if job.key not in self._trees])
         return self._trees
 
     def close(self) -> None:
         if self._trees:
             engine().forget()
+            self._trees = {}
+
+    def _make_room(self) -> None:
+        if len(self._trees) > MAX_HELD:
+            self.close()
 
     def _jobs(
         self, formulas: Sequence[tuple[str, bool]], latest: dict[tuple[str, bool], Reading]
@@ -106,14 +117,15 @@ class Plan:
         wanted = {job.key: job for job in jobs if job.key not in self.readings}
         self.readings |= self._memo.recall(wanted, Reading)
         new = [job for key, job in wanted.items() if key not in self.readings]
-        results = self._parse(new)
-        for job, parsed in zip(new, results, strict=True):
-            self.readings[job.key] = self._reading(job, parsed)
-            # How long is too long depends on the machine and the moment.
-            if not parsed.error or parsed.error[0] != "TooSlow":
+        for start in range(0, len(new), BATCH):
+            batch = new[start : start + BATCH]
+            self._make_room()
+            for job, parsed in zip(batch, self._parse(batch), strict=True):
+                self.readings[job.key] = self._reading(job, parsed)
                 self._memo.remember(job.key, self.readings[job.key])
 
     def _parse(self, jobs: Sequence[Job]) -> list[Parsed]:
+        self.sources |= {job.key: job.tex for job in jobs}
         results = engine().parse(self._definitions, jobs) if jobs else []
         for job, parsed in zip(jobs, results, strict=True):
             if parsed.tree:

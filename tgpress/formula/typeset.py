@@ -6,12 +6,13 @@ from typing import Final
 from msgspec import structs
 
 from tgpress.formula.drawn import Drawn, Mode
+from tgpress.formula.mathjax_bridge import BATCH, StalledError
 from tgpress.formula.mistakes import place_of
 from tgpress.formula.plan import Plan, Reading
 from tgpress.formula.source import confined_formulas, tex_of, with_stops
 from tgpress.formula.text import anchor_of
 from tgpress.model import tree
-from tgpress.model.diagnostic import Place, Report, did_you_mean
+from tgpress.model.diagnostic import NOWHERE, Place, Report, did_you_mean
 from tgpress.model.files import Fonts
 from tgpress.model.memo import Memo
 from tgpress.model.names import digest
@@ -42,6 +43,13 @@ def typeset(
             )
             setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
         return setter.finished()
+    except StalledError as error:
+        tex = plan.sources.get(error.args[0])
+        culprits = (m for m in find(with_stops(post), tree.Math) if tex_of(m) == tex)
+        place = next((math.place for math in culprits), NOWHERE)
+        report.error(place, "this formula takes too long, or too much memory", "simplify it")
+        report.is_repeatable = False
+        return rewrite(post, {tree.Math: _as_code})
     finally:
         plan.close()
 
@@ -74,14 +82,14 @@ class _Setter:
             if self._needs_picture(m)
         }
         self._drawn = memo.recall(wanted, Drawn)
-        if new := {key: value for key, value in wanted.items() if key not in self._drawn}:
+        new = [(key, *value) for key, value in wanted.items() if key not in self._drawn]
+        for start in range(0, len(new), BATCH):
             from tgpress.formula.render import render
 
-            trees = plan.trees([job for job, _ in new.values()])
-            results = render(
-                [(job.key, mode) for job, mode in new.values()], trees, fonts.for_formulas
-            )
-            for key, (drawn, files) in zip(new, results, strict=True):
+            batch = new[start : start + BATCH]
+            trees = plan.trees([job for _, job, _ in batch])
+            results = render([(job.key, mode) for _, job, mode in batch], trees, fonts.for_formulas)
+            for (key, *_), (drawn, files) in zip(batch, results, strict=True):
                 self._drawn[key] = drawn
                 memo.remember(key, drawn, files)
 
@@ -177,9 +185,13 @@ class _Setter:
         self, math: tree.Math, message: str, hint: str, culprit: str = ""
     ) -> list[tree.Inline]:
         self._report.error(place_of(culprit, math.tex, math.place, self._report), message, hint)
-        if self._mode(math) == "display":
-            return [tree.Embedded(tree.CodeBlock(math.tex.strip() + math.stop, "latex"))]
-        return [tree.Code(" ".join(math.tex.split()))]
+        return _as_code(structs.replace(math, display=self._mode(math) == "display"))
+
+
+def _as_code(math: tree.Math) -> list[tree.Inline]:
+    if math.display:
+        return [tree.Embedded(tree.CodeBlock(math.tex.strip() + math.stop, "latex"))]
+    return [tree.Code(" ".join(math.tex.split()))]
 
 
 def _is_picture(reading: Reading) -> bool:

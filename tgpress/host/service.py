@@ -63,15 +63,11 @@ def serve(
     if is_open:
         say("Anyone who can reach this service can publish on it.")
     elif store.has_invite():
-        say(
-            "The invite link is unchanged. For a new one, run: tgpress host invite --data DIR"
-        )
+        say("The invite link is unchanged. For a new one, run: tgpress host invite --data DIR")
     else:
         say(f"Invite link, shown only this once: {url}#invite={store.new_invite()}")
     if not rhash:
-        say(
-            f"For Instant View, save {url}{TEMPLATE_FILE} as the template; then add --rhash."
-        )
+        say(f"For Instant View, save {url}{TEMPLATE_FILE} as the template; then add --rhash.")
     say(f"Listening at {serving.address_of(listener)} (Ctrl-C stops)")
     serving.run(app, listener, urlsplit(url).hostname or "")
 

@@ -81,6 +81,8 @@ class Report:
     def __init__(self, file: str, text: str = "") -> None:
         self.file = file
         self.diagnostics: list[Diagnostic] = []
+        # False once something has timed out, which it may not do on a less busy machine.
+        self.is_repeatable = True
         self._lines: dict[int, list[str]] = {}
         self.quote_from(text)
 

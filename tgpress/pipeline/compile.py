@@ -101,7 +101,7 @@ def compile_post(
     targets = [n.target for n in nodes if type(n) is tree.Link] + [f.link for f in figures]
     summary = Summary(
         card,
-        recorded.reads,
+        structs.replace(recorded.reads, suffice=report.is_repeatable),
         digest(blog_title, source.name, *filter(None, recorded.reads.files.values())),
         True,
         front.announce,

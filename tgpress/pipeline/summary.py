@@ -18,9 +18,14 @@ class Reads(Struct, frozen=True):
     files: dict[str, str] = {}
     searches: dict[str, list[str]] = {}
 
+    # Whether the same reads are sure to give the same result.
+    suffice: bool = True
+
     def still_hold(self, files: Files) -> bool:
-        return all(files.fingerprint(path) == was for path, was in self.files.items()) and all(
-            files.named(name) == was for name, was in self.searches.items()
+        return (
+            self.suffice
+            and all(files.fingerprint(path) == was for path, was in self.files.items())
+            and all(files.named(name) == was for name, was in self.searches.items())
         )
 
 

@@ -44,4 +44,4 @@ class Addresses(NamedTuple):
 
 
 def _fragment(name: str) -> str:
-    return f"#{quote(name, safe=':')}" if name else ""
+    return f"#{quote(name, safe=':=&,')}" if name else ""

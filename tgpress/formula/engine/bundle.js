@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { MathJaxNewcmFont } from '@mathjax/mathjax-newcm-font/mjs/svg.js';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const modules = here('../../../node_modules/');
@@ -11,7 +11,13 @@ const out = here('../mathjax/');
 rmSync(out, { recursive: true, force: true });
 mkdirSync(`${out}ranges`, { recursive: true });
 
-buildSync({
+const ownAttributes = {
+  name: 'attributes',
+  setup: (bundler) => bundler.onResolve({ filter: /\/Attributes\.js$/ }, () => ({ path: here('attributes.js') })),
+};
+
+await build({
+  plugins: [ownAttributes],
   entryPoints: [here('driver.js')],
   outfile: `${out}engine.js`,
   bundle: true,

@@ -7,7 +7,7 @@ export { addRange };
 
 // Parsed formulas wait here, so that one that needs a picture isn't parsed twice.
 const roots = new Map();
-let working = 0;
+let working = '';
 
 // Which job was under way when a call was stopped.
 export const stalledAt = () => working;
@@ -19,8 +19,8 @@ export function forget() {
 export function parse(definitions, jobs, limits) {
   useDefinitions(definitions);
   return JSON.stringify(
-    jobs.map(([key, tex, display, scope, counter, labels], index) => {
-      working = index;
+    jobs.map(([key, tex, display, scope, counter, labels]) => {
+      working = key;
       enterScope(scope, limits);
       const { root, ...facts } = compile(tex, display, counter, labels, limits);
       if (!root) return facts;
@@ -37,8 +37,8 @@ export function parse(definitions, jobs, limits) {
 
 export function layout(keys, glyphs) {
   useGlyphs(glyphs);
-  const layouts = keys.map((key, index) => {
-    working = index;
+  const layouts = keys.map((key) => {
+    working = key;
     try {
       return layOut(roots.get(key));
     } catch (error) {

@@ -38,7 +38,6 @@ export function addRange(name, { variants, delimiters }) {
 }
 
 let glyphs = {};
-let unknown = new Set();
 export function useGlyphs(given) {
   glyphs = given;
 }
@@ -47,8 +46,8 @@ const { getVariantChar } = SvgWrapper.prototype;
 SvgWrapper.prototype.getVariantChar = function (variant, code) {
   const character = getVariantChar.call(this, variant, code);
   if (!character[3].unknown) return character;
-  if (!(code in glyphs)) unknown.add(String.fromCodePoint(code));
-  const [height, depth, width, p] = glyphs[code] ?? [0, 0, 0, ''];
+  // A stretchy character is measured in one font and drawn from another, so it isn't missing yet.
+  const [height, depth, width, p] = glyphs[code] ?? [0, 0, 0, `?${code}`];
   return [height, depth, width, { p }];
 };
 
@@ -64,11 +63,11 @@ output.processMath = function (wrapper, parent) {
 };
 
 function typeset(root) {
-  unknown = new Set();
+  // Lines are broken in Python.
+  root.attributes.setInherited('overflow', 'overflow');
   const metrics = { em: 16, ex: 16 * font.params.x_height, containerWidth: 320, scale: 1 };
   const display = root.attributes.get('display') === 'block';
   const container = output.typeset({ root, display, metrics, outputData: {} }, document);
-  if (unknown.size) throw new Missing('', [...unknown].join(''));
   return container.children[0];
 }
 
@@ -138,6 +137,7 @@ const RULE_DASHES = { 'mjx-dashed': '140', 'mjx-dotted': '0,140' };
 // A place is [x, baseline, width, first mark, end mark].
 export function layOut(root) {
   const marks = [];
+  const unknown = new Set();
   const places = new Array(root.nodes.length).fill(null);
 
   function visit(element, matrix, fill, stroke, clip) {
@@ -159,7 +159,8 @@ export function layOut(root) {
       const inner = times(matrix, [1, 0, 0, 1, x - left, y - bottom]);
       for (const child of element.children) visit(child, inner, fill, stroke, [x0, y0, x0 + w, y0 + h]);
     } else if (kind === 'path' && attributes['data-c']) {
-      marks.push([shapeOf(attributes.d), matrix, fill, clip]);
+      if (attributes.d.startsWith('M?')) unknown.add(String.fromCodePoint(parseInt(attributes.d.slice(2))));
+      else marks.push([shapeOf(attributes.d), matrix, fill, clip]);
     } else if (!attributes['data-id-align']) {
       const rule = attributes['data-line'] || attributes['data-frame'];
       const width = rule ? RULE_WIDTH : Number(attributes['stroke-width'] ?? 0);
@@ -177,5 +178,6 @@ export function layOut(root) {
     }
   }
   for (const child of typeset(root).children[0].children) visit(child, [1, 0, 0, 1, 0, 0], '', '', null);
+  if (unknown.size) throw new Missing('', [...unknown].join(''));
   return { marks, places };
 }

@@ -1,6 +1,7 @@
 // MathJax's TeX parser, with definitions and numbering under the caller's control.
 import { MmlFactory } from '@mathjax/src/mjs/core/MmlTree/MmlFactory.js';
 import { TeX } from '@mathjax/src/mjs/input/tex.js';
+import { ColumnParser } from '@mathjax/src/mjs/input/tex/ColumnParser.js';
 import { Configuration } from '@mathjax/src/mjs/input/tex/Configuration.js';
 import { MapHandler } from '@mathjax/src/mjs/input/tex/MapHandler.js';
 import { Label } from '@mathjax/src/mjs/input/tex/Tags.js';
@@ -112,6 +113,13 @@ TexParser.prototype.GetArgument = function (name, optional) {
   const argument = GetArgument.call(this, name, optional);
   if (/^\\begin\{x*align(ed)?at/.test(name) && Number(argument) > 100) throw new TexError('TooBig', '');
   return argument;
+};
+
+const { repeat } = ColumnParser.prototype;
+ColumnParser.prototype.repeat = function (state) {
+  const count = parseInt(state.template.slice(state.i).replace(/^[\s{]+/, ''));
+  if (count * state.template.length > 10_000) throw new TexError('TooBig', '');
+  repeat.call(this, state);
 };
 
 const options = input.parseOptions;

@@ -76,6 +76,8 @@ def _is_formula(tex: str, before: str, after: str) -> bool:
     loose_start, loose_end = tex[0].isspace(), tex[-1].isspace()
     if after.isdigit() and (loose_end or tex[0].isdigit()):
         return False  # $5-$10
+    if before.isalpha() and tex[0].isdigit() and " " in tex and not _OPERATOR.search(tex):
+        return False  # CA$10, 5$
     if before.isdigit() and (loose_start or tex[0] in ",.;:)/-–") and "\\" not in tex:
         return False  # 5$, 10$
     if (after.isalnum() or after == "\\") and (tex[-1] in "/:(" or (loose_end and not loose_start)):

@@ -19,6 +19,7 @@ VOID_TAGS: Final = frozenset(
 )
 # Elements whose end tags HTML lets an author leave out.
 _SELF_ENDING: Final = frozenset({"p", "li", "td", "th", "tr", "thead", "tbody", "dt", "dd"})
+_HOLDERS: Final = ("table", "ul", "ol", "dl", "div")
 _VERBATIM: Final = {
     name: re.compile(rf"</{name}\s*>", re.IGNORECASE)
     for name in ("script", "style", "pre", "code", "svg", "math", "textarea", "template", "head")
@@ -57,7 +58,11 @@ def tag(state: StateInline, silent: bool) -> bool:
     is_element = name in VOID_TAGS or name in env.closed or found[0].endswith("/>")
     if not is_element and name in BLOCK_TAGS | {"a"}:
         starts_line = env.lookahead(state.src).starts_line(state.pos)
-        is_element = has_values or starts_line or (name in _SELF_ENDING and env.open_elements > 0)
+        is_element = (
+            has_values
+            or starts_line
+            or (name in _SELF_ENDING and not env.closed.isdisjoint(_HOLDERS))
+        )
     # In "if a<b and c>d" there is no bold.
     if not is_element or not (has_values or _FLAGS.fullmatch(attributes)):
         return False

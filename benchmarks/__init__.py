@@ -1,0 +1,1 @@
+"""Whole commands, timed beside Hugo in one run: `make bench POSTS=folder`."""

@@ -1,0 +1,202 @@
+import json
+import os
+import random
+import shutil
+
+import pytest
+
+from tests.support import Blog, article_text, picture
+
+
+def many(blog, count=12):
+    for n in range(count):
+        blog.write(
+            f"posts/p{n}.md",
+            f"# P{n}\n\n$\\frac{{{n}}}{{2}}$ $\\sqrt x$ [next](p{(n + 1) % count}.md)\n\n$$x^{n}$$",
+        )
+    return blog
+
+
+def test_addresses_are_ascii_and_follow_the_folders(blog):
+    for name in ("a/b.md", "a/c/index.md", "Привет, мир.MD", "_drafts/d.md", ".hidden/e.md"):
+        blog.write(f"posts/{name}", "Text.")
+    assert "Built 3 posts into site/, 1 draft left out" in blog.build().stdout
+    pages = {path for path in blog.files() if path.endswith("/index.html")}
+    assert pages == {"a/b/index.html", "a/c/index.html", "privet-mir/index.html"}
+    blog.build("--drafts")
+    assert blog.page("d").css_first(".draft")
+    blog.build()
+    assert not (blog.site / "d").exists()
+
+
+def test_it_runs_from_below_the_blog_and_takes_other_folders(blog, tmp_path):
+    blog.write("posts/deep/a.md", "Text.")
+    below = Blog.__new__(Blog)
+    below.root = blog.root / "posts/deep"
+    below.build()
+    assert blog.page("deep/a")
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/b.md").write_text("![](b.png)")
+    (tmp_path / "vault/b.png").write_bytes(picture("b.png", 400, 300))
+    blog.build("--posts", tmp_path / "vault", "--out", tmp_path / "out")
+    assert (tmp_path / "out/b/index.html").exists()
+
+
+def test_one_run_reports_every_mistake_and_last_good_pages_stay(blog):
+    blog.write("posts/a.md", "# Good\n\n$\\frac12$").write("posts/b.md", "Old.").build()
+    before = blog.files()
+    blog.write("posts/a.md", "# Bad\n\n$\\frc$ and\n![](gone.png)").write("posts/b.md", "New.")
+    for _ in range(2):
+        run = blog.write("posts/c.md", "$\\nope$").run("build")
+        assert run.code == 1 and run.output.count("error:") == 3
+        shutil.rmtree(blog.root / ".tgpress-cache")
+    after = blog.files()
+    assert all(
+        after[path] == data for path, data in before.items() if path.startswith(("a/", "media/"))
+    )
+    assert [a.text() for a in blog.page("").css(".cards a")] == ["Good", "B"]
+    assert "New." in article_text(blog.page("b")) and "c/index.html" not in after
+    assert "3 warnings" in blog.build("--lenient").stdout
+    assert [code.text() for code in blog.page("a").css("code")] == ["\\frc", "![](gone.png)"]
+
+
+@pytest.mark.parametrize("now", [None, "---\ndraft: true\n---\n$\\broken$"])
+def test_a_deleted_or_withdrawn_post_leaves_with_its_pictures(blog, now):
+    blog.write("posts/stays.md", "$\\frac12$").write("paper.pdf", "%PDF").build()
+    alone = blog.files()
+    blog.write(
+        "posts/x/goes.md", "---\ntags: t\n---\n$\\frac12 \\sqrt2$ $\\frac12$ [p](/paper.pdf)"
+    ).build()
+    assert b"%PDF" in blog.files().values()
+    blog.write("posts/x/goes.md", now) if now else (blog.root / "posts/x/goes.md").unlink()
+    blog.build()
+    assert blog.files() == alone and not (blog.site / "x").exists()
+
+
+def test_only_its_own_files_are_replaced_or_deleted(blog):
+    blog.write("posts/a.md", "Text.").write("a/notes.txt", "mine").write("media/mine.png", "mine")
+    blog.build("--out", ".")
+    manifest = json.loads((blog.root / ".tgpress-manifest.json").read_text())
+    manifest["files"] |= {path: ["", 4, 0] for path in ("a/notes.txt", "../outside.txt")}
+    blog.write(".tgpress-manifest.json", json.dumps(manifest)).write(
+        "../outside.txt", "Written by tgpress"
+    )
+    (blog.root / "posts/a.md").unlink()
+    blog.build("--out", ".")
+    assert not (blog.root / "a/index.html").exists()
+    assert all(
+        (blog.root / path).exists() for path in ("a/notes.txt", "media/mine.png", "../outside.txt")
+    )
+    run = blog.write("other/index.html", "mine").run("build", "--out", "other")
+    assert run.code == 1 and blog.files("other") == {"index.html": b"mine"}
+
+
+def test_linked_files_are_published_but_private_ones_never(blog):
+    draft = json.dumps({"cells": [{"cell_type": "raw", "source": "---\ndraft: true\n---\nsecret"}]})
+    private = {
+        "tgpress.toml": "# secret",
+        ".git/config": "secret",
+        "notes.md": "secret",
+        "n.ipynb": draft,
+        "posts/_drafts/a.pdf": "secret",
+    }
+    for path, content in private.items():
+        blog.write(path, content)
+    (blog.root / "alias.txt").symlink_to(blog.root / ".git/config")
+    links = " ".join(f"[x](../{path})" for path in (*private, "alias.txt", "TGPRESS.TOML"))
+    page = blog.write("posts/Статья 1.pdf", "%PDF").show(f"[paper](<Статья 1.pdf#page=2>) {links}")
+    (link,) = page.css("article a")
+    assert link.attributes["href"].endswith("/statya-1.pdf#page=2")
+    assert not any(b"secret" in data for data in blog.files().values())
+
+
+EDITS = {
+    "prose": lambda blog: blog.write("posts/a.md", "Other $\\m$."),
+    "macros": lambda blog: blog.write("macros.tex", "\\def\\m{\\sqrt2}"),
+    "a picture": lambda blog: blog.write("posts/img/a.png", picture("a.png", 500, 300)),
+    "a nearer picture": lambda blog: blog.write("posts/a.png", picture("a.png", 600, 300)),
+    "a linked post's address": lambda blog: blog.write("posts/b.md", "---\nslug: c\n---\nB"),
+    "a new neighbour": lambda blog: blog.write("posts/c.md", "---\nseries: S\n---\nC"),
+    "settings": lambda blog: blog.write("tgpress.toml", 'title = "New"'),
+    "a template": lambda blog: blog.write("templates/style.css", "p {}"),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_cached_build_equals_a_clean_one_and_the_revision_changes(blog, edit):
+    blog.write("posts/a.md", "---\nseries: S\n---\n$\\m$ ![[a.png]] [b](b.md)").write(
+        "posts/b.md", "B"
+    )
+    blog.write("macros.tex", "\\def\\m{\\frac12}").write(
+        "posts/img/a.png", picture("a.png", 400, 300)
+    ).build()
+    revision = blog.page("a").css_first('[name="tgpress:revision"]').html
+    times = {file: file.stat() for file in blog.root.rglob("*") if file.is_file()}
+    EDITS[edit](blog)
+    for file, status in times.items():
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    blog.build()
+    cached = blog.files()
+    assert blog.page("a").css_first('[name="tgpress:revision"]').html != revision
+    shutil.rmtree(blog.site)
+    shutil.rmtree(blog.root / ".tgpress-cache")
+    blog.build()
+    assert blog.files() == cached
+
+
+def test_a_build_with_nothing_to_do_writes_nothing_and_loads_no_engine(blog):
+    many(blog, 3).build()
+    times = {file: file.stat().st_mtime_ns for file in blog.site.rglob("*")}
+    output = blog.spawn("build", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).communicate()[0]
+    assert not [
+        name for name in ("py_mini_racer", "matplotlib", "markdown_it", "jinja2") if name in output
+    ]
+    assert times == {file: file.stat().st_mtime_ns for file in blog.site.rglob("*")}
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut", "empty", "bits"])
+def test_a_damaged_cache_or_site_is_healed(blog, damage):
+    many(blog, 4).build()
+    good, chance = blog.files(), random.Random(1)
+    for file in (blog.root / ".tgpress-cache").iterdir():
+        data = bytearray(file.read_bytes())
+        for _ in range(200 if data else 0):
+            data[chance.randrange(len(data) // 8, len(data))] ^= 0xFF
+        file.write_bytes(
+            {"garbage": b"x" * 999, "cut": data[: len(data) // 2], "empty": b"", "bits": data}[
+                damage
+            ]
+        )
+    shutil.rmtree(blog.site / "media")
+    blog.write("site/p0/index.html", "spoilt").build()
+    assert blog.files() == good
+
+
+def test_workers_and_builds_side_by_side_give_the_same_site(blog):
+    many(blog).build("--out", "alone", "--jobs", "1")
+    shutil.rmtree(blog.root / ".tgpress-cache")
+    builds = [blog.spawn("build", "--jobs", jobs) for jobs in (2, 3)] + [blog.spawn("check")]
+    for build in builds:
+        assert "error" not in build.communicate()[0] and build.returncode == 0
+    assert blog.files() == blog.files("alone")
+
+
+def test_a_post_cannot_take_a_lists_address(blog):
+    run = blog.write("posts/tags/a.md", "---\ntags: a\n---\nText.").run("build")
+    assert run.code == 1 and "/tags/a/" in run.output
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('title = "a"\ntitel = "b"', ["tgpress.toml:2", "did you mean title?"]),
+        ('[telegram]\nchanel = "a"', ["tgpress.toml:2", "did you mean channel?"]),
+        ('rhash = "a"', ["under [telegram]"]),
+        ("title = 3", ["must be text"]),
+        ("\ntitle = “a”", ["tgpress.toml:2", "straight quotes"]),
+        ('base_url = "javascript://x"', ["not a site's address"]),
+    ],
+)
+def test_bad_settings_are_explained(blog, text, words):
+    run = blog.write("tgpress.toml", text).run("build")
+    assert run.code == 1 and all(word in run.output for word in words), run.output

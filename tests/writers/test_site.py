@@ -1,0 +1,118 @@
+import feedparser
+import pytest
+from lxml import etree
+
+from tests.legality import assert_legal
+from tests.support import article_text, corpus_copy, meta
+
+
+def post(blog, name, *lines):
+    return blog.write(f"posts/{name}.md", "\n".join(["---", *lines, "---", "Text."]))
+
+
+def test_the_index_is_newest_first_with_undated_posts_last(blog):
+    for name, date in {"b": "", "a": "", "old": "2025-01-01", "new": "2026-01-01"}.items():
+        post(blog, name, f"date: {date}")
+    blog.build()
+    assert [a.text() for a in blog.page("").css(".cards a")] == ["New", "Old", "A", "B"]
+    assert not blog.page("a").css_first("time")
+
+
+def test_a_series_is_ordered_by_part_then_date_and_skips_drafts(blog):
+    post(blog, "one", "series: Boosting", "part: 2", "date: 2026-05-01")
+    post(blog, "two", "series: Boosting", "part: 10", "date: 2026-01-01")
+    post(blog, "hidden", "series: Boosting", "part: 11", "draft: true")
+    post(blog, "three", "series: boosting", "date: 2025-01-01").build()
+    line = blog.page("two").css_first("article .series")
+    assert " ".join(line.text().split()) == "« Previous | Contents | Next »"
+    assert [a.attributes["href"] for a in line.css("a")] == [
+        "../one/",
+        "../series/boosting/",
+        "../three/",
+    ]
+    assert [a.text() for a in blog.page("series/boosting").css("article a")] == [
+        "One",
+        "Two",
+        "Three",
+    ]
+
+
+def test_tags_have_pages(blog):
+    post(blog, "a", "tags: [C, C++, Статистика]")
+    post(blog, "b", "tags: c++, other").build()
+    assert [a.text() for a in blog.page("tags/c-plus-plus").css(".cards a")] == ["A", "B"]
+    assert blog.page("tags/statistika").css_first("h1").text() == "Tag: Статистика"
+
+
+def test_the_feed_and_the_sitemap_keep_text_as_text(blog):
+    title = "a < b & </title> ]]> {{ 1 }}"
+    post(blog, "a", f'title: "{title}\\x01"', "date: 2026-03-09", "tags: ['\"<x>']")
+    blog.build("--base-url", "https://a.b/c")
+    feed = feedparser.parse(blog.site / "feed.xml")
+    assert not feed.bozo
+    assert (feed.entries[0].title[:-1], feed.entries[0].link) == (title, "https://a.b/c/a/")
+    assert meta(blog.page("a"), "og:title")[:-1] == title
+    assert "https://a.b/c/a/" in etree.parse(blog.site / "sitemap.xml").xpath(
+        "//*[local-name()='loc']/text()"
+    )
+    assert 'href="https://a.b/c/style.css' in (blog.site / "404.html").read_text()
+
+
+def test_fixed_words_follow_the_language(blog):
+    page = blog.write("tgpress.toml", 'language = "ru"').show(
+        "---\ntitle: T\ndate: 2026-03-09\ntoc: true\n---\n## A\n\n### B\n\n> [!NOTE]\n> C"
+    )
+    assert "9 марта 2026 Содержание A B" in article_text(page) and "Примечание" in article_text(
+        page
+    )
+    assert page.css_first('details li li a[href="#b"]')
+
+
+def test_formulas_run_left_to_right_in_a_right_to_left_page(blog, browser):
+    blog.write("tgpress.toml", 'language = "he"').show("# כותרת\n\nשלום $1 - 2 < x$ עולם")
+    page = browser.new_page()
+    page.goto((blog.site / "post/index.html").as_uri())
+    formula, x = (page.locator(part).bounding_box() for part in (".math", ".math i"))
+    assert page.evaluate("document.dir") == "rtl"
+    assert x["x"] > formula["x"] + formula["width"] / 2
+    page.close()
+
+
+def test_a_blogs_own_template_wins_and_a_broken_one_is_named(blog):
+    blog.write("templates/style.css", "p { color: red }").show("Text.")
+    assert (blog.site / "style.css").read_text() == "p { color: red }"
+    before = blog.files()
+    for text in (
+        "one\n{% if %}",
+        "one\n{{ nothing }}",
+        "one\n{{ 1 / 0 }}",
+        "one\n{% include 'gone.html' %}",
+    ):
+        run = blog.write("templates/post.html", text).run("build")
+        assert run.code == 1 and "templates/post.html:2" in run.output
+        assert blog.files() == before
+
+
+@pytest.mark.parametrize(
+    "name", ["algorithms", "graphical-models", "lectures-ru", "scaling", "specs"]
+)
+def test_real_posts_are_legal_fit_a_phone_and_show_no_markup(tmp_path, browser, name):
+    blog = corpus_copy(name, tmp_path)
+    blog.build("--lenient")
+    assert "site/" not in blog.run("check").stderr
+    phone = browser.new_page(viewport={"width": 360, "height": 700}, java_script_enabled=False)
+    phone.route("http*://**", lambda route: route.abort())
+    for card in blog.page("").css(".cards a"):
+        slug = card.attributes["href"]
+        page = blog.page(slug)
+        assert_legal(page, blog.site / slug)
+        phone.goto((blog.site / slug / "index.html").as_uri())
+        assert phone.evaluate("document.documentElement.scrollWidth") <= 360, slug
+        page.strip_tags(["code"], recursive=True)
+        stray = [
+            m
+            for m in ("$$", "\\(", "\\begin", "{%", "!!!", "???", "</", "](", "```", "{#", "{data-")
+            if m in article_text(page)
+        ]
+        assert not stray, slug
+    phone.close()
