@@ -1,5 +1,8 @@
 """The command line: a file for each command, which imports what it needs only when it runs."""
 
+import atexit
+import gc
+import os
 from typing import Any
 
 import click
@@ -64,3 +67,9 @@ _ORDER = (
 @click.help_option("-h", "--help")
 def main() -> None:
     """Markdown and LaTeX in, a site that Telegram opens as Instant View out."""
+    # A build makes many small objects and few cycles, so looking for cycles is mostly wasted.
+    gc.set_threshold(100_000)
+    # NumPy would start a thread for each core, to multiply matrices that tgpress doesn't have.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nor is it worth taking everything apart just before exiting.
+    atexit.register(gc.freeze)

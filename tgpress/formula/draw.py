@@ -8,12 +8,10 @@ from itertools import groupby
 from typing import Final, NamedTuple
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.path import Path
-from matplotlib.transforms import Bbox, IdentityTransform
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
+from tgpress.formula.agg import Canvas, Pen
 from tgpress.formula.ink import Blot
 from tgpress.model.diagnostic import Refusal
 
@@ -42,28 +40,18 @@ def is_coloured(blots: Sequence[Blot]) -> bool:
 
 def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
     """RGBA pixels, transparent where nothing is drawn."""
-    renderer = RendererAgg(view.width, view.height, 72)  # type: ignore[no-untyped-call]
+    canvas = Canvas(view.width, view.height)
     visible = (blot for blot in blots if blot.outline)
     for (name, clip, stroke, dashes), group in groupby(
         visible, lambda blot: (blot.colour, blot.clip, blot.stroke, blot.dashes)
     ):
         red, green, blue, alpha = (*(ink if name in _OWN_INK else _colour(name)), 255)[:4]
         colour = (red / 255, green / 255, blue / 255, alpha / 255)
-        pen = renderer.new_gc()
-        pen.set_snap(False)
-        pen.set_linewidth(stroke * view.scale)
-        if clip:
-            box = np.reshape(clip, (2, 2)) * view.scale + (view.x, view.y)
-            pen.set_clip_rectangle(Bbox(box))
-        if stroke:
-            pen.set_foreground(colour)
-            pen.set_joinstyle("miter")
-        if any(dashes):
-            pen.set_dashes(0, [max(dash * view.scale, 0.01) for dash in dashes * 2])
-            pen.set_capstyle("butt" if dashes[0] else "round")
+        box = np.reshape(clip, (2, 2)) * view.scale + (view.x, view.y) if clip else None
+        lengths = [dash * view.scale for dash in dashes] if any(dashes) else []
         for path in _paths(list(group), view):
-            renderer.draw_path(pen, path, IdentityTransform(), None if stroke else colour)  # type: ignore[no-untyped-call]
-    return np.asarray(renderer.buffer_rgba())  # type: ignore[no-untyped-call]
+            canvas.draw(Pen(colour, stroke * view.scale, lengths, box), *path)
+    return canvas.pixels()
 
 
 def transparent_png(pixels: Pixels, ink: Colour) -> bytes:
@@ -93,7 +81,7 @@ def _png(image: Image.Image, **options: int) -> bytes:
     return file.getvalue()
 
 
-def _paths(blots: list[Blot], view: View) -> list[Path]:
+def _paths(blots: list[Blot], view: View) -> list[tuple[NDArray[np.float64], NDArray[np.uint8]]]:
     """As few paths as possible. In one path, overlapping outlines of opposite turn would cancel."""
     by_turn: dict[bool, list[Blot]] = {}
     for blot in blots:
@@ -109,7 +97,7 @@ def _paths(blots: list[Blot], view: View) -> list[Path]:
         matrices[:, 4:] += (view.x, view.y)
         m = np.repeat(matrices, counts, axis=0)
         placed = points[:, :1] * m[:, 0:2] + points[:, 1:] * m[:, 2:4] + m[:, 4:]
-        paths.append(Path(placed, np.concatenate([outline.codes for outline in outlines])))
+        paths.append((placed, np.concatenate([outline.codes for outline in outlines])))
     return paths
 
 

@@ -33,7 +33,10 @@ MAX_CALL_SECONDS = 8.0
 MAX_HEAP_BYTES: Final = 400 * 2**20
 
 # A build ends before V8's optimising compilers would pay for themselves.
-V8_FLAGS: Final = ("--single-threaded", "--min-semi-space-size=16", "--no-turbofan", "--no-maglev")
+V8_FLAGS: Final = (
+    *("--single-threaded", "--no-turbofan", "--no-maglev"),
+    *("--max-semi-space-size=4", "--initial-old-space-size=48", "--no-incremental-marking"),
+)
 
 Matrix = tuple[float, float, float, float, float, float]
 Bounds = tuple[float, float, float, float]

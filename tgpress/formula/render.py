@@ -1,4 +1,4 @@
-"""Lays out and draws parsed formulas. Importing this loads matplotlib."""
+"""Lays out and draws parsed formulas. Importing this loads NumPy and Pillow."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence

@@ -62,7 +62,7 @@ export class Attributes {
   getInheritedNames() {
     return [...this.inherited.keys()];
   }
-  // The rest are asked for seldom, and only to be read.
+  // These are asked for seldom, and are copies: writing to one changes nothing.
   getAllAttributes() {
     return Object.assign(Object.create(this.getAllInherited()), Object.fromEntries(this.explicit));
   }

@@ -3,7 +3,7 @@ import { MmlFactory } from '@mathjax/src/mjs/core/MmlTree/MmlFactory.js';
 import { TeX } from '@mathjax/src/mjs/input/tex.js';
 import { ColumnParser } from '@mathjax/src/mjs/input/tex/ColumnParser.js';
 import { Configuration } from '@mathjax/src/mjs/input/tex/Configuration.js';
-import { MapHandler } from '@mathjax/src/mjs/input/tex/MapHandler.js';
+import { MapHandler, SubHandler } from '@mathjax/src/mjs/input/tex/MapHandler.js';
 import { Label } from '@mathjax/src/mjs/input/tex/Tags.js';
 import TexError from '@mathjax/src/mjs/input/tex/TexError.js';
 import TexParser from '@mathjax/src/mjs/input/tex/TexParser.js';
@@ -98,6 +98,27 @@ input.setMmlFactory(factory);
 
 // This records each node's source, which nothing here reads.
 TexParser.prototype.updateResult = () => {};
+
+// MathJax would ask each of some sixty tables about every token. Only those of new definitions
+// change, so which of the others hold a token is remembered.
+SubHandler.prototype.parse = function (input) {
+  const [parser, token] = input;
+  const { items } = this._configuration;
+  if (this.tables?.count !== items.length || this.tables.size > 5000) {
+    this.tables = Object.assign(new Map(), { count: items.length });
+  }
+  if (!this.tables.has(token)) {
+    const maps = items.map(({ item }) => item);
+    const mayHold = (map) => map.name.startsWith('new-') || map.contains(token) || map.contains(`\\${token}`);
+    this.tables.set(token, maps.filter(mayHold));
+  }
+  for (const map of this.tables.get(token)) {
+    const result = map.parse(input);
+    if (result === SubHandler.FALLBACK) break;
+    if (result) return result;
+  }
+  this._fallback.items[0].item(parser, token);
+};
 
 // Macros that call each other can grow without any one of MathJax's own limits being reached.
 let steps = 0;
