@@ -84,7 +84,7 @@ def test_an_svgs_text_and_its_own_pictures_are_drawn(blog):
     )
     image = published(blog, "a.svg", drawing).convert("RGB")
     assert image.getpixel((100, 100)) == (255, 0, 0)
-    assert image.crop((700, 0, 1280, 640)).convert("L").getextrema()[0] == 0
+    assert image.crop((600, 0, 1080, 540)).convert("L").getextrema()[0] == 0
 
 
 def test_nothing_outside_the_blog_is_read(blog):

@@ -84,7 +84,9 @@ class Canvas:
         self._renderer = _AGG.RendererAgg(width, height, 72)
 
     def draw(self, pen: Pen, points: NDArray[np.float64], codes: NDArray[np.uint8]) -> None:
-        path = SimpleNamespace(vertices=points, codes=codes, should_simplify=False, simplify_threshold=0)
+        path = SimpleNamespace(
+            vertices=points, codes=codes, should_simplify=False, simplify_threshold=0
+        )
         self._renderer.draw_path(pen, path, _IDENTITY, pen.fill)
 
     def pixels(self) -> NDArray[np.uint8]:

@@ -1,7 +1,6 @@
 """Blots to pixels, with matplotlib's Agg, and pixels to PNG."""
 
 import io
-import zlib
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
@@ -9,18 +8,14 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor
 
 from tgpress.formula.agg import Canvas, Pen
 from tgpress.formula.ink import Blot
+from tgpress.instant_view.png import Colour, shaded_png, transparent_png
 from tgpress.model.diagnostic import Refusal
 
-Colour = tuple[int, int, int]
 Pixels = NDArray[np.uint8]
 
-# Sixteen greys are as many as the edge of a letter needs, and halve the bytes to compress.
-_GREYS: Final = bytes(255 - 17 * level for level in range(16) for _ in "RGB")
-_FAST: Final = {"compress_level": 1, "compress_type": zlib.Z_RLE}
 _OWN_INK: Final = ("", "currentColor", "black", "#000000")
 
 
@@ -54,30 +49,24 @@ def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
     return canvas.pixels()
 
 
-def transparent_png(pixels: Pixels, ink: Colour) -> bytes:
+def inline_png(pixels: Pixels, ink: Colour) -> bytes:
     # A client that scales the picture blends in the colour of its empty pixels too.
     words = pixels.view(np.uint32)
     empty = np.array([*ink, 0], np.uint8).view(np.uint32)[0]
-    filled = np.where(pixels[..., 3:] == 0, empty, words)
-    return _png(Image.fromarray(filled.view(np.uint8)))
+    return transparent_png(np.where(pixels[..., 3:] == 0, empty, words).view(np.uint8))
 
 
-def opaque_png(pixels: Pixels, coloured: bool, size: tuple[int, int], at: tuple[int, int]) -> bytes:
+def display_png(
+    pixels: Pixels, coloured: bool, size: tuple[int, int], at: tuple[int, int]
+) -> bytes:
     """`pixels` on a white canvas of `size`, with their top left corner `at`."""
-    if coloured:
-        canvas = Image.new("RGB", size, "white")
-        drawn = Image.fromarray(pixels)
-        canvas.paste(drawn, at, drawn)
-        return _png(canvas)
-    canvas = Image.new("P", size)
-    canvas.paste(Image.fromarray(pixels[..., 3] >> 4), at)
-    canvas.putpalette(_GREYS)
-    return _png(canvas, bits=4)
+    if not coloured:
+        return shaded_png(pixels[..., 3], size, at, (255, 255, 255), (0, 0, 0))
+    from PIL import Image
 
-
-def _png(image: Image.Image, **options: int) -> bytes:
-    file = io.BytesIO()
-    image.save(file, "PNG", **_FAST, **options)
+    canvas, drawn, file = Image.new("RGB", size, "white"), Image.fromarray(pixels), io.BytesIO()
+    canvas.paste(drawn, at, drawn)
+    canvas.save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
@@ -103,6 +92,8 @@ def _paths(blots: list[Blot], view: View) -> list[tuple[NDArray[np.float64], NDA
 
 @cache
 def _colour(name: str) -> tuple[int, ...]:
+    from PIL import ImageColor
+
     if name == "transparent":
         return (0, 0, 0, 0)
     try:

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -90,6 +91,8 @@ class Engine:
         self.outlines: list[str] = []
         self._preface = ""
         self._v8: Future[MiniRacer] = Future()
+        # Here rather than in the thread, where it would compete with the caller's own imports.
+        import_module("py_mini_racer")
         threading.Thread(target=self._start, daemon=True).start()
         atexit.register(self.close)
 
@@ -173,4 +176,4 @@ def engine() -> Engine:
 
 def engine_is_running() -> bool:
     """V8 doesn't survive `fork`."""
-    return "py_mini_racer" in sys.modules or _engine is not None
+    return "py_mini_racer" in sys.modules

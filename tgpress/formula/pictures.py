@@ -5,7 +5,7 @@ from typing import Final
 
 from tgpress.formula.atoms import IN_BRACKETS, NEVER, Atom, Sheet, atoms_of
 from tgpress.formula.display import arrange, windows
-from tgpress.formula.draw import View, is_coloured, opaque_png, paint, transparent_png
+from tgpress.formula.draw import View, is_coloured, display_png, paint, inline_png
 from tgpress.formula.drawn import Drawn, Mode
 from tgpress.formula.ink import EM, Blot, bounds_of
 from tgpress.formula.parsed import BIN, REL
@@ -58,7 +58,7 @@ def _display(sheet: Sheet) -> tuple[Drawn, Files]:
         )
         height = max(view.height + 2 * _PADDING, rules.CANVAS_WIDTH // rules.SAFE_ASPECT_RATIO)
         at = (rules.CANVAS_WIDTH // 2 - x, (height - view.height) // 2)
-        data = opaque_png(paint(seen, view, (0, 0, 0)), coloured, (rules.CANVAS_WIDTH, height), at)
+        data = display_png(paint(seen, view, (0, 0, 0)), coloured, (rules.CANVAS_WIDTH, height), at)
         pictures.append(Picture(media_path(data, ".png"), rules.CANVAS_WIDTH, height))
         files[pictures[-1].path] = data
     return Drawn(tuple(pictures), coloured, shrink), files
@@ -85,7 +85,7 @@ def _inline(sheet: Sheet, confined: bool) -> tuple[Drawn, Files]:
         x = (width - (left + right) * dp) / 2 * density
         y = round((half - rules.INLINE_AXIS) * density)
         view = View(width * density, 2 * half * density, dp * density, x, y)
-        data = transparent_png(paint(ink, view, rules.INLINE_INK), rules.INLINE_INK)
+        data = inline_png(paint(ink, view, rules.INLINE_INK), rules.INLINE_INK)
         pictures.append(Picture(media_path(data, ".png"), width, 2 * half))
         files[pictures[-1].path] = data
     return Drawn(tuple(pictures), is_coloured(sheet.blots), shrink), files

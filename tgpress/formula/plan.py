@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Final
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ from tgpress.model.tree import Inline
 
 # A first guess, which the engine then corrects.
 _DEFINES: Final = re.compile(r"\\(?:(?:re)?new|provide)command|\\g?def\b|\\let\b|\\Declare")
+_LIKELY_DRAWN: Final = re.compile(r"frac|sqrt|sum|int|hat|bar|cal")
 # Each round settles one more link of: definitions, numbers, labels, references.
 MAX_ROUNDS: Final = 12
 # Past this many trees, they are dropped and parsed again if needed, to keep memory flat.
@@ -117,6 +119,10 @@ class Plan:
         wanted = {job.key: job for job in jobs if job.key not in self.readings}
         self.readings |= self._memo.recall(wanted, Reading)
         new = [job for key, job in wanted.items() if key not in self.readings]
+        if any(job.display or _LIKELY_DRAWN.search(job.tex) for job in new):
+            # What draws is loaded while V8 starts.
+            engine()
+            import_module("tgpress.formula.render")
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
             self._make_room()

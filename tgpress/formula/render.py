@@ -1,4 +1,4 @@
-"""Lays out and draws parsed formulas. Importing this loads NumPy and Pillow."""
+"""Lays out and draws parsed formulas. Importing this loads NumPy."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence

@@ -7,13 +7,14 @@ from typing import Final
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from tgpress.instant_view.rules import CANVAS_WIDTH
 from tgpress.model.diagnostic import Refusal
 from tgpress.model.files import Fonts
 
 MAX_ELEMENTS: Final = 200_000
 MAX_DEPTH: Final = 100
 # Sharp on a phone, whatever size the drawing claims.
-WIDTH: Final = 1280
+WIDTH: Final = CANVAS_WIDTH
 MAX_HEIGHT: Final = 2560
 
 _NAMESPACE: Final = "http://www.w3.org/2000/svg"

@@ -1,14 +1,15 @@
 """The cover of a post that has no picture: its title, set large."""
 
-import io
 import unicodedata
 import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from tgpress.instant_view.png import shaded_png
 from tgpress.model.files import Fonts
 
 # The shape that link previews are cropped to.
@@ -34,18 +35,13 @@ def title_card(title: str, site: str, fonts: Fonts) -> bytes:
         lines[_MAX_LINES - 1 :] = [lines[_MAX_LINES - 1][:-1] + "…"]
     top = 290 - len(lines) * size * 1.25 / 2
     for index, line in enumerate(lines):
-        pen.text((_MARGIN, top + index * size * 1.25), line, 15, font)
-    pen.rectangle((_MARGIN, 510, _MARGIN + 96, 515), 10)
+        pen.text((_MARGIN, top + index * size * 1.25), line, 255, font)
+    pen.rectangle((_MARGIN, 510, _MARGIN + 96, 515), 170)
     file, words = _drawable(site[:100], [*fonts.standard("DejaVuSans"), *fonts.own])
     for line in _wrapped(words, _font(file, 34))[:1]:
-        pen.text((_MARGIN, 534), line, 11, _font(file, 34))
-    # The text was drawn in levels 0 to 15, which now become shades between two colours.
+        pen.text((_MARGIN, 534), line, 190, _font(file, 34))
     backdrop = _BACKDROPS[zlib.crc32(title.encode()) % len(_BACKDROPS)]
-    pairs = list(zip(backdrop, _INK, strict=True))
-    image.putpalette([a + (b - a) * level // 15 for level in range(16) for a, b in pairs])
-    saved = io.BytesIO()
-    image.save(saved, "PNG", bits=4, compress_level=1, compress_type=zlib.Z_RLE)
-    return saved.getvalue()
+    return shaded_png(np.asarray(image), SIZE, (0, 0), backdrop, _INK)
 
 
 @lru_cache(maxsize=32)

@@ -18,6 +18,7 @@ def build(
     def attempt() -> Site:
         site = compile_site(blog, cache, drafts, lenient, jobs, progress)
         size = _write(site, OutputFolder(out))
+        cache.flush()
         if cache.size() > SLACK_BYTES + 3 * size:
             cache.clear()
         return site

@@ -67,7 +67,7 @@ class Outputs:
     def _writer(self) -> "PageWriter":
         from tgpress.writers.pages import PageWriter
 
-        return PageWriter(self._site.blog.settings, self._site.theme)
+        return PageWriter(self._site.blog.settings, self._site.theme, self._site.cache)
 
     def _text(self, make: Callable[[], str], *ingredients: object) -> Output:
         return Output(digest(self._common, msgpack.encode(ingredients)), lambda: make().encode())

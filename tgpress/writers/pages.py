@@ -7,10 +7,12 @@ from functools import lru_cache
 from typing import Final
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from tgpress.model import tree
 from tgpress.model.diagnostic import Failure, Place, Report
+from tgpress.model.memo import Memo
 from tgpress.model.settings import Settings
 from tgpress.model.site import Card, Group, Page, tag_path
 from tgpress.writers.addresses import Addresses
@@ -22,9 +24,24 @@ from tgpress.writers.words import Words
 _CONTROLS: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+class _Compiled(jinja2.BytecodeCache):
+    def __init__(self, memo: Memo) -> None:
+        self._memo = memo
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        for data in self._memo.recall([bucket.key], bytes).values():
+            bucket.bytecode_from_string(data)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._memo.remember(bucket.key, bucket.bytecode_to_string())
+
+
 class PageWriter:
-    def __init__(self, settings: Settings, theme: Theme) -> None:
+    """With a `memo`, compiled templates are kept for the next run."""
+
+    def __init__(self, settings: Settings, theme: Theme, memo: Memo | None = None) -> None:
         self._settings, self._theme = settings, theme
+        _environment(theme).bytecode_cache = _Compiled(memo) if memo else None
 
     def post(self, page: Page, hosted: bool = False) -> str:
         """A `hosted` page stands alone, under a strict content security policy."""

@@ -1,0 +1,196 @@
+"""The package as others install it, and the workflow's own shell steps."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urljoin
+
+import pytest
+import urllib3
+import yaml
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.support import REPOSITORY, git, need, serving
+from tests.telegram.fake_api import TOKEN, fake_telegram
+
+TOOLS = Path(sys.executable).parent
+
+
+def sh(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_workflows_pass_actionlint_and_zizmor():
+    need(shutil.which("actionlint"), "actionlint is not on PATH")
+    files = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
+    assert len(files) == 2 and sh("actionlint", *files) == ""
+    assert "No findings" in sh(TOOLS / "zizmor", "--offline", *files)
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A repository of the work tree as it is now."""
+    if not shutil.which("git") or not (REPOSITORY / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    copy = tmp_path / "source"
+    for name in git(REPOSITORY, "ls-files", "-co", "--exclude-standard").splitlines():
+        if (REPOSITORY / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, copy / name)
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Copy"]):
+        git(copy, *command)
+    return copy
+
+
+def test_a_wheel_builds_a_blog_with_no_node(source, tmp_path):
+    sh(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+    sh(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--target",
+        tmp_path / "lib",
+        wheel,
+    )
+    options = {"cwd": tmp_path, "env": {"PATH": "", "PYTHONPATH": str(tmp_path / "lib")}}
+    assert str(tmp_path / "lib") in sh(
+        sys.executable, "-c", "import tgpress; print(tgpress.__file__)", **options
+    )
+    assert "fill in TGPRESS_SOURCE" in sh(sys.executable, "-m", "tgpress", "init", **options)
+    assert "Built 1 post" in sh(sys.executable, "-m", "tgpress", "build", **options)
+    assert {"LICENSE", "NOTICE"} <= set(os.listdir(tmp_path / "lib/tgpress/formula/mathjax"))
+
+
+def run_job(workflow, job, blog, temp, context):
+    """Its `run` steps, as the runner would run them. Returns the steps' outputs."""
+    files = {name: temp / name for name in ("GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STEP_SUMMARY")}
+    for step in workflow["jobs"][job]["steps"]:
+        if "run" in step:
+            own = {
+                k: re.sub(r"\$\{\{ (.*?) \}\}", lambda m: context[m[1]], v)
+                for k, v in step.get("env", {}).items()
+            }
+            files["GITHUB_PATH"].touch()
+            path = os.pathsep.join(
+                [*files["GITHUB_PATH"].read_text().split(), str(TOOLS), os.environ["PATH"]]
+            )
+            runner = {
+                "RUNNER_TEMP": temp,
+                "RUNNER_OS": "Linux",
+                "GITHUB_REF_NAME": "main",
+                "PATH": path,
+            }
+            env = os.environ | workflow["env"] | own | files | runner
+            sh("bash", "-e", "-c", step["run"], cwd=blog, env=env)
+    return files["GITHUB_OUTPUT"].read_text()
+
+
+def crawl(start):
+    seen, waiting = set(), [start]
+    while waiting:
+        url = waiting.pop().partition("#")[0]
+        if url not in seen and url.startswith("http://127.0.0.1"):
+            seen.add(url)
+            answer = urllib3.request("GET", url)
+            assert url.startswith(start) and answer.status == 200, url
+            if "html" in answer.headers["Content-Type"]:
+                for node in LexborHTMLParser(answer.data).css(
+                    '[href], [src], [property="og:image"]'
+                ):
+                    found = node.attributes
+                    waiting.append(
+                        urljoin(url, found.get("href") or found.get("src") or found["content"])
+                    )
+    return seen
+
+
+def test_from_a_git_url_to_a_message_in_the_channel(source, tmp_path):
+    blog, temp = tmp_path / "blog", tmp_path / "runner"
+    temp.mkdir()
+    sh(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--target",
+        tmp_path / "lib",
+        f"git+{source.as_uri()}",
+    )
+    sh(
+        sys.executable,
+        "-m",
+        "tgpress",
+        "init",
+        blog,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": tmp_path / "lib"},
+    )
+    text = (blog / ".github/workflows/pages.yml").read_text()
+    origin = f"git+{source.as_uri()}@{git(source, 'rev-parse', 'HEAD')}"
+    assert (
+        text.replace(origin, ".")
+        == (REPOSITORY / ".github/workflows/pages.yml").read_text()
+        != text
+    )
+    workflow = yaml.safe_load(text)
+
+    (tmp_path / "pages").mkdir()
+    with fake_telegram() as telegram, serving(tmp_path / "pages") as pages:
+        (blog / "tgpress.toml").write_text(
+            f'[telegram]\nchannel = "@c"\nrhash = "abc123"\napi_url = "{telegram.url}"'
+        )
+        post = blog / "posts/hello.md"
+        post.write_text(
+            post.read_text().replace("---\n", "---\nannounce: true\ntags: a\nseries: b\n", 1)
+        )
+        git(tmp_path, "init", "-q", "--bare", "origin.git")
+        for command in (
+            "init -qb main",
+            "add -A",
+            "commit -qm Start",
+            "remote add origin ../origin.git",
+            "push -q origin main",
+        ):
+            git(blog, *command.split())
+        context = dict.fromkeys(
+            ("steps.pages.outputs.base_url", "needs.build.outputs.base_url"), f"{pages}REPO"
+        )
+        context |= {"github.event.before": "0" * 40, "secrets.TELEGRAM_BOT_TOKEN": TOKEN}
+
+        outputs = run_job(workflow, "build", blog, temp, context)
+        shutil.copytree(blog / "site", tmp_path / "pages/REPO", ignore=shutil.ignore_patterns(".*"))
+        context["needs.build.outputs.links"] = outputs.split("END\n")[1]
+        for job in ("deploy", "announce", "announce"):
+            run_job(workflow, job, blog, temp, context)
+
+        assert len(crawl(f"{pages}REPO/")) >= 8
+    (message,) = telegram.messages
+    assert (
+        f"<{message['link_preview_options']['url']}>" in (temp / "GITHUB_STEP_SUMMARY").read_text()
+    )
+    assert git(blog, "status", "--porcelain") == ""
+
+
+def test_changed_lists_the_posts_that_a_commit_touched_with_titles_as_text(blog):
+    blog.write("posts/a.md", "---\ntitle: '[x](y) <b>'\n---\n$\\m$").write("posts/b.md", "B").write(
+        "macros.tex", "\\def\\m{1}"
+    )
+    for command in ("init -q", "add -A", "commit -qm Start"):
+        git(blog.root, *command.split())
+    said = (
+        blog.write("macros.tex", "\\def\\m{2}").run("changed", "HEAD", "--base-url", "a.b").stdout
+    )
+    assert [line for line in said.splitlines() if line.startswith("-")] == [
+        r"- [\[x\]\(y\) \<b\>](<https://a.b/a/>)"
+    ]

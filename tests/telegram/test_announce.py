@@ -1,0 +1,90 @@
+import json
+from datetime import date, timedelta
+
+import pytest
+
+from tests.support import git
+
+
+@pytest.fixture
+def origin(blog, telegram, tmp_path):
+    git(tmp_path, "init", "-q", "--bare", "-b", "main", "origin.git")
+    git(blog.root, "init", "-q", "-b", "main")
+    git(blog.root, "remote", "add", "origin", tmp_path / "origin.git")
+    blog.write(".gitignore", "site\n")
+    return tmp_path / "origin.git"
+
+
+def push(blog, **days_old):
+    for name, days in days_old.items():
+        blog.write(
+            f"posts/{name}.md",
+            f"---\nannounce: true\ndate: {date.today() - timedelta(days)}\n---\nText.",
+        )
+    git(blog.root, "add", "-A")
+    git(blog.root, "commit", "-qm", "Write")
+    git(blog.root, "push", "-qu", "origin", "main")
+    blog.build()
+
+
+def announce(blog):
+    return blog.run("announce", "--branch", "main")
+
+
+def states(origin):
+    return {
+        m["slug"]: m["state"]
+        for m in json.loads(git(origin, "show", "main:tgpress-sent.json"))["messages"]
+    }
+
+
+def test_a_new_post_is_sent_once_however_often_the_job_runs(blog, telegram, origin):
+    push(blog, new=0, old=30, older=400)
+    seen = []
+    telegram.on_request = lambda: seen.append(states(origin))
+    # The checkout stays at the old commit, as in a re-run.
+    assert [announce(blog).code for _ in range(3)] == [0] * 3
+    assert seen == [{"new": "pending"}] and states(origin) == {"new": "sent"}
+    assert git(blog.root, "status", "--porcelain") == ""
+    assert "git pull" in blog.run("send", "new").output and len(telegram.messages) == 1
+
+
+def test_a_correction_edits_the_message(blog, telegram, origin):
+    push(blog, new=0)
+    announce(blog)
+    git(blog.root, "pull", "-q")
+    push(blog, new=30)
+    assert "Edited" in announce(blog).output and len(telegram.messages) == 1
+
+
+def test_many_posts_at_once_are_not_sent(blog, telegram, origin):
+    push(blog, a=0, b=0, c=1, d=2)
+    assert "tgpress send a" in announce(blog).output and not telegram.requests
+
+
+def test_a_rerun_after_an_unknown_outcome_sends_nothing(blog, telegram, origin):
+    push(blog, new=0)
+    telegram.script = ["drop"]
+    assert [announce(blog).code for _ in range(2)] == [1, 1]
+    assert len(telegram.requests) == 1 and states(origin) == {"new": "pending"}
+
+
+def test_nothing_is_sent_if_the_record_cannot_be_pushed(blog, telegram, origin):
+    push(blog, new=0)
+    (origin / "hooks/pre-receive").write_text("#!/bin/sh\nexit 1\n")
+    (origin / "hooks/pre-receive").chmod(0o755)
+    assert "can't be pushed" in announce(blog).output and not telegram.requests
+
+
+def test_a_push_by_the_author_meanwhile_is_kept(blog, telegram, origin, tmp_path):
+    push(blog, new=0)
+
+    def author_pushes():
+        git(tmp_path, "clone", "-q", origin, "laptop")
+        (tmp_path / "laptop/later.txt").write_text("later")
+        for command in (["add", "-A"], ["commit", "-qm", "Later"], ["push", "-q"]):
+            git(tmp_path / "laptop", *command)
+
+    telegram.on_request = author_pushes
+    assert announce(blog).code == 0
+    assert states(origin) == {"new": "sent"} and git(origin, "show", "main:later.txt") == "later"
