@@ -136,7 +136,7 @@ def test_a_character_can_come_from_the_blogs_fonts(blog):
 
 
 def test_a_stalled_engine_is_replaced_and_the_stall_is_not_cached(blog, monkeypatch):
-    blog.write("posts/post.md", "$$" + "a+" * 9000 + "a$$")
+    blog.write("posts/post.md", "$$" + "a+" * 400 + "a$$")
     monkeypatch.setattr("tgpress.formula.mathjax_bridge.MAX_CALL_SECONDS", 0.002)
     run = blog.run("build")
     assert run.code == 1 and "takes too long" in run.output

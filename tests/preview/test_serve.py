@@ -62,7 +62,7 @@ def test_a_save_updates_the_page_in_place(blog, page):
         True,
         True,
     ]
-    assert page.locator(".body > p").all_inner_texts()[59:63] == [
+    assert page.locator(".body > p").all_inner_texts()[60:64] == [
         "Paragraph 59.",
         "Changed .",
         "Added.",

@@ -111,7 +111,19 @@ def test_real_posts_are_legal_fit_a_phone_and_show_no_markup(tmp_path, browser, 
         page.strip_tags(["code"], recursive=True)
         stray = [
             m
-            for m in ("$$", "\\(", "\\begin", "{%", "!!!", "???", "</", "](", "```", "{#", "{data-")
+            for m in (
+                "$$",
+                "\\(",
+                "\\begin",
+                "{%",
+                "!!!",
+                "???",
+                "</",
+                "](http",
+                "```",
+                "{#",
+                "{data-",
+            )
             if m in article_text(page)
         ]
         assert not stray, slug

@@ -33,8 +33,8 @@ def is_coloured(blots: Sequence[Blot]) -> bool:
     return any(blot.colour not in _OWN_INK for blot in blots)
 
 
-def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
-    """RGBA pixels, transparent where nothing is drawn."""
+def paint(blots: Sequence[Blot], view: View, ink: Colour, weight: float = 0) -> Pixels:
+    """RGBA pixels, transparent where nothing is drawn. Strokes are thickened by `weight` pixels."""
     canvas = Canvas(view.width, view.height)
     visible = (blot for blot in blots if blot.outline)
     for (name, clip, stroke, dashes), group in groupby(
@@ -45,7 +45,7 @@ def paint(blots: Sequence[Blot], view: View, ink: Colour) -> Pixels:
         box = np.reshape(clip, (2, 2)) * view.scale + (view.x, view.y) if clip else None
         lengths = [dash * view.scale for dash in dashes] if any(dashes) else []
         for path in _paths(list(group), view):
-            canvas.draw(Pen(colour, stroke * view.scale, lengths, box), *path)
+            canvas.draw(Pen(colour, not stroke, stroke * view.scale or weight, lengths, box), *path)
     return canvas.pixels()
 
 

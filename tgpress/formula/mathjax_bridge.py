@@ -30,7 +30,7 @@ _LIMITS: Final = {"steps": MAX_STEPS, "nodes": MAX_NODES, "depth": MAX_DEPTH}
 # Formulas to a call. More would hold more trees in memory and save no time.
 BATCH: Final = 150
 # For whatever the counts miss. A full batch takes a fiftieth of this time.
-MAX_CALL_SECONDS = 8.0
+MAX_CALL_SECONDS = 6.0
 MAX_HEAP_BYTES: Final = 400 * 2**20
 
 # A build ends before V8's optimising compilers would pay for themselves.

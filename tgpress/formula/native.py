@@ -47,6 +47,9 @@ def as_native(formula: Node, source: str, definitions: Sequence[str]) -> str | N
 def _joined(parts: Iterable[str]) -> str:
     text = ""
     for part in parts:
+        if part.startswith("\\text{") and re.search(r"\\text\{[^{}]*\}$", text[-200:]):
+            text = text[:-1] + part.removeprefix("\\text{")
+            continue
         runs_on = part[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", text[-40:])
         text += f" {part}" if runs_on else part
     return text
@@ -71,7 +74,9 @@ def _lines(formula: Node, display: bool) -> str:
             rows.append(_joined(map(_tex, line)))
     if len(rows) < 2:
         return "".join(rows)
-    return _environment("gather" if display else "matrix", [[row] for row in rows])
+    # Not `gather`, whose rows the web client's engine would number.
+    style = "\\displaystyle" if display else ""
+    return _environment("matrix", [[_joined([style, row])] for row in rows])
 
 
 def _tex(node: Node) -> str:
@@ -111,6 +116,8 @@ def _row(node: Node) -> str:
     if "open" in attributes or "close" in attributes:
         return _fenced(node)
     text = _joined(map(_tex, children))
+    if node.role == OP and node.kind == "TeXAtom" and re.fullmatch(r"(\\mathrm\{\w+\}|\\,)+", text):
+        return "\\operatorname{" + "".join(re.findall(r"\{(\w+)\}", text)) + "}"
     if (
         node.kind == "mstyle"
         and "displaystyle" in attributes
@@ -203,11 +210,8 @@ def _scripts(node: Node) -> str:
         return f"{accents[sign]}{{{written}}}"
     if node.kind in ("munder", "munderover"):
         written = written.replace("\\operatorname{", "\\operatorname*{", 1)
-    if (
-        not written
-        or base.kind in SCRIPTS
-        or (len(base.children) > 1 and "open" not in base.attributes)
-    ):
+    is_one = len(base.children) < 2 or "open" in base.attributes or base.role == OP
+    if not written or base.kind in SCRIPTS or not is_one:
         written = f"{{{written}}}"
     signs = "^" if node.kind in ("msup", "mover") else "_^"
     for sign, script in zip(signs, scripts, strict=False):

@@ -16,6 +16,8 @@ from tgpress.model.tree import Picture
 
 # In dp. The formulas' font has smaller letters than the text's, so it is set larger.
 INLINE_EM: Final = 19
+# In pixels. Grey hairlines would fade beside the text, so they are thickened.
+INLINE_WEIGHT: Final = 0.7
 # A taller picture would push the lines of its paragraph far apart.
 INLINE_MAX_HEIGHT: Final = 46
 # A longer piece would leave a hole at the end of the line before it.
@@ -85,7 +87,7 @@ def _inline(sheet: Sheet, confined: bool) -> tuple[Drawn, Files]:
         x = (width - (left + right) * dp) / 2 * density
         y = round((half - rules.INLINE_AXIS) * density)
         view = View(width * density, 2 * half * density, dp * density, x, y)
-        data = inline_png(paint(ink, view, rules.INLINE_INK), rules.INLINE_INK)
+        data = inline_png(paint(ink, view, rules.INLINE_INK, INLINE_WEIGHT), rules.INLINE_INK)
         pictures.append(Picture(media_path(data, ".png"), width, 2 * half))
         files[pictures[-1].path] = data
     return Drawn(tuple(pictures), is_coloured(sheet.blots), shrink), files

@@ -1,5 +1,6 @@
 """Builds the tree from a stream of openings, closings and leaves."""
 
+import re
 from collections import Counter
 from typing import Final
 
@@ -122,8 +123,12 @@ class Builder:
         return tree.Heading(int(element.tag[1]), anchor, children)
 
     def _link(self, element: Element) -> list[Piece]:
+        href = element.attributes["href"]
+        # In MyST, a link with no words to an equation's label shows its number.
+        if not element.pieces and re.fullmatch(r"#?eq[-:][\w:.-]+", href):
+            return [tree.Math(f"\\eqref{{{href.lstrip('#')}}}", place=element.place)]
         try:
-            target = link_target(element.attributes["href"], element.place)
+            target = link_target(href, element.place)
         except Refusal as refusal:
             self.report.warn(element.place, refusal.message, refusal.hint)
             return element.pieces

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
 from tgpress.reader.limits import MAX_NESTING, TooDeepError
-from tgpress.reader.rules import attributes, links, references, tags
+from tgpress.reader.rules import attributes, links, myst, references, tags
 from tgpress.reader.rules.admonitions import admonition
 from tgpress.reader.rules.callouts import callout
 from tgpress.reader.rules.divs import div
@@ -27,7 +27,7 @@ _INLINE: Final[dict[str, tuple[InlineRule, ...]]] = {
     "$": (verbatim,),
     "%": (verbatim,),
     "\\": (verbatim, rules_inline.escape),
-    "{": (verbatim, attributes.attribute_list),
+    "{": (verbatim, myst.role, attributes.attribute_list),
     "<": (verbatim, links.autolink, tags.tag),
     "`": (rules_inline.backtick,),
     "*": (rules_inline.emphasis.tokenize,),
@@ -52,8 +52,9 @@ _NOT_TEXT: Final = re.compile(rf"[\n$%\\{{<`*_~=&!\[\]^@]|(?=[hw][tw]){links.BAR
 
 # Rules that may cut a paragraph short, then those that may only start a block.
 _INTERRUPTING: Final[dict[str, tuple[BlockRule, ...]]] = {
-    "`": (rules_block.fence,),
-    "~": (rules_block.fence,),
+    "`": (myst.fence,),
+    "~": (myst.fence,),
+    "(": (myst.target,),
     ">": (rules_block.blockquote,),
     "#": (heading,),
     "<": (tags.interrupts,),

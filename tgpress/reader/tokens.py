@@ -28,9 +28,7 @@ def add_markdown(builder: Builder, text: str, cell: int = 0) -> None:
     env = Env(text)
     tokens = parse(text, env)
     feeder = _Feeder(builder, env, cell)
-    feeder.escaped = any(
-        child.type.endswith("_doubled") for token in tokens for child in token.children or ()
-    )
+    feeder.escaped = any(_was_escaped(child) for token in tokens for child in token.children or ())
     for token in tokens:
         feeder.block(token)
 
@@ -43,7 +41,7 @@ def add_phrase(builder: Builder, text: str, place: Place) -> None:
 class _Feeder:
     def __init__(self, builder: Builder, env: Env, cell: int) -> None:
         self._builder, self._report, self._env, self._cell = builder, builder.report, env, cell
-        # Whether the post was written for mdBook, where Markdown reads formulas before MathJax.
+        # Whether the post was written for a site where Markdown reads formulas before MathJax.
         self.escaped = False
         self._line, self._content = 1, ""
         self._starts: list[int] = []
@@ -71,8 +69,13 @@ class _Feeder:
             builder.close(":::")
         elif kind == "hr":
             builder.add(tree.Rule())
+        elif kind == "target":
+            builder.add(tree.Anchor(token.content))
+        elif kind == "unseen":
+            hint = "write what it stands for in Markdown, or remove it"
+            self._report.warn(here, f"the directive {token.info.strip()[:40]} is left out", hint)
         else:
-            self._code(token.content, token.info, here)
+            self._code(token.content, token.info, here, token.meta.get("label", ""))
 
     def phrase(self, text: str, line: int) -> None:
         outer = self._content, self._line, self._starts, self._shifts
@@ -96,12 +99,12 @@ class _Feeder:
             self._shifts[row] = max(found, 0) - (len(text) - len(text.lstrip()))
         return Place(line, start - first + self._shifts[row] + 1, end - start, self._cell)
 
-    def _code(self, code: str, info: str, place: Place) -> None:
+    def _code(self, code: str, info: str, place: Place, label: str = "") -> None:
         named = _LANGUAGE.match(info)
         language = named[1].lower() if named else ""
         if language in ("math", "katex"):
             start = Place(place.line + 1, 1, cell=self._cell)
-            self._builder.add(tree.Paragraph((tree.Math(code, True, start),)))
+            self._builder.add(tree.Paragraph((tree.Math(code, True, start, label),)))
             return
         if language == "mermaid":
             hint = "export the diagram as a picture, and put that in the post"
@@ -221,6 +224,13 @@ class _Feeder:
         target = tree.Local(path, fragment, True, place) if path else tree.Fragment(fragment, place)
         name = tree.Text(" › ".join(filter(None, (path, fragment))))
         self._builder.add(tree.Link(target, self._aside(words, place) or (name,)))
+
+
+def _was_escaped(token: Token) -> bool:
+    r"""Whether it is a formula in `\\(`, or one with a set in `\\{` and `\\}`."""
+    tex = token.content
+    is_set = token.type == "math_inline" and "\\\\{" in tex and "\\\\}" in tex
+    return token.type.endswith("_doubled") or (is_set and not re.search("begin|substack", tex))
 
 
 def _attributes(token: Token) -> dict[str, str]:

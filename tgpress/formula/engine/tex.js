@@ -4,6 +4,7 @@ import { TeX } from '@mathjax/src/mjs/input/tex.js';
 import { ColumnParser } from '@mathjax/src/mjs/input/tex/ColumnParser.js';
 import { Configuration } from '@mathjax/src/mjs/input/tex/Configuration.js';
 import { MapHandler, SubHandler } from '@mathjax/src/mjs/input/tex/MapHandler.js';
+import { ParseUtil } from '@mathjax/src/mjs/input/tex/ParseUtil.js';
 import { Label } from '@mathjax/src/mjs/input/tex/Tags.js';
 import TexError from '@mathjax/src/mjs/input/tex/TexError.js';
 import TexParser from '@mathjax/src/mjs/input/tex/TexParser.js';
@@ -70,6 +71,9 @@ function unstarred(command) {
     builtIn('Newcommand-macros', command)(parser, name);
   };
 }
+
+// Obsidian and KaTeX let `align` stand inside `array` or `equation`.
+ParseUtil.checkEqnEnv = () => {};
 
 // Sites that run MathJax without `textmacros` show these as they are, so real posts hold them.
 for (const character of '_^&#%') MapHandler.getMap('text-special').map.delete(character);

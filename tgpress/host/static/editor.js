@@ -78,8 +78,10 @@ async function preview() {
       if (previewFailed) say('');
       previewFailed = false;
     } catch (error) {
-      say(sentence(error));
-      previewFailed = true;
+      if (previewFailed || !$('status').textContent) {
+        say(sentence(error));
+        previewFailed = true;
+      }
     }
     await pause;
   }
@@ -200,6 +202,7 @@ action('delete', async () => {
   keepDraft(slug, null);
   history.replaceState(null, '', location.pathname);
   await openAddress();
+  previewFailed = false;
   say('The post is deleted.');
 });
 

@@ -80,7 +80,8 @@ def _is_formula(tex: str, before: str, after: str) -> bool:
         return False  # CA$10, 5$
     if before.isdigit() and (loose_start or tex[0] in ",.;:)/-–") and "\\" not in tex:
         return False  # 5$, 10$
-    if (after.isalnum() or after == "\\") and (tex[-1] in "/:(" or (loose_end and not loose_start)):
+    lopsided = loose_end and not loose_start and (tex[0].isdigit() or "\\" not in tex)
+    if (after.isalnum() or after == "\\") and (tex[-1] in "/:(" or lopsided):
         return False  # The second dollar opens something: $HOME/$USER, $5 for $n$.
     if "\\" in tex or not (loose_start or loose_end or tex[0].isdigit()):
         return True
@@ -128,9 +129,10 @@ def _runs_into_prose(look: Lookahead, at: int, closer: re.Match[str]) -> bool:
     before = look.text[max(closer.start() - 80, 0) : closer.start()].rstrip(" \t>")
     after = look.text[closer.end() : closer.end() + 80].lstrip(" \t")
     opens_block = before.endswith("\n") and before[:-1].rstrip(" \t>").endswith("\n")
-    padded = look.text[at + 2 : blank.start()].strip(" \t>\n") == ""
+    # What stands last before an opener is a sentence; before a closer, it is TeX.
+    is_tex = bool(re.search(r"[\\=^_+}]", before.rstrip(" \t>\n").rpartition("\n")[2]))
     return (
-        opens_block and not padded and after[:1] != "" and not re.match(r"\n[ \t>]*(\n|$)", after)
+        opens_block and not is_tex and after[:1] != "" and not re.match(r"\n[ \t>]*(\n|$)", after)
     )
 
 

@@ -11,6 +11,7 @@ from tgpress.reader.rules.verbatim import last_line
 from tgpress.reader.scanning import env_of, line_of, push_inline
 
 _UNDERLINE: Final = re.compile(r"(?:=+|-+)[ \t]*")
+_MAX_LAZY_LINES: Final = 40
 _LIQUID_LINE: Final = re.compile(r"\{%[^%]*%\}\s*")
 
 
@@ -20,8 +21,9 @@ def paragraph(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
     first = line_of(state, start)
     html = first.startswith("<") and (tags.starts_block(state, start) or first.startswith("<!--"))
     closed = (html and tags.is_only_tags(first)) or _LIQUID_LINE.fullmatch(first)
-    line, tag = last_line(state, start, end) + 1, "p"
-    while not closed and line < state.lineMax and not state.isEmpty(line):
+    reach = _past_lazy_lines(state, end) if parent == "blockquote" else end
+    line, tag = last_line(state, start, reach) + 1, "p"
+    while not closed and line <= end and line < state.lineMax and not state.isEmpty(line):
         if state.sCount[line] >= 0 and not state.is_code_block(line):
             text = line_of(state, line)
             in_block = line < end and state.sCount[line] >= state.blkIndent
@@ -33,8 +35,10 @@ def paragraph(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
                 break
             if any(rule(state, line, state.lineMax, True) for rule in interrupters):
                 break
-        line = last_line(state, line, end) + 1
+        line = last_line(state, line, reach) + 1
     content = state.getLines(start, line, state.blkIndent, False).strip(" \t\n")
+    if line > end and reach > end:
+        content = re.sub(r"\n *>", "\n", content)
     kind = "paragraph" if tag == "p" else "heading"
     state.push(f"{kind}_open", tag, 1)
     push_inline(state, content, start)
@@ -43,6 +47,12 @@ def paragraph(state: StateBlock, start: int, end: int, _silent: bool) -> bool:
     if html or env_of(state).open_elements:
         tags.note_elements(state, content, state.line, end)
     return True
+
+
+def _past_lazy_lines(state: StateBlock, end: int) -> int:
+    """Obsidian lets a formula in a quote run on over lines that lack their `>`."""
+    limit = min(end + _MAX_LAZY_LINES, len(state.bMarks) - 1)
+    return next((line for line in range(end, limit) if state.isEmpty(line)), limit)
 
 
 def heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -23,7 +23,10 @@ _FINDERS: Final[dict[str, tuple[SpanFinder, ...]]] = {
 }
 _CANDIDATE: Final = re.compile(r"[$\\<%{]|`+")
 _MAY_RUN_ON: Final = re.compile(r"\$\$|\\\[|\\begin|<[!a-zA-Z]|%%|\{[%{]")
-_QUARTO_LABEL: Final = re.compile(r"\s*\{\s*#(eq[-:][\w:.-]+)\s*\}")
+# Quarto's {#eq-line}, or MyST's (line) at the end of the line.
+_LABEL: Final = re.compile(
+    r"\s*\{\s*#(eq[-:][\w:.-]+)\s*\}|(?<=\n\$\$) *\(([a-zA-Z][\w:.-]+)\)(?= *(?:\n|$))"
+)
 
 
 def span_at(look: Lookahead, at: int, limit: int) -> Span | None:
@@ -40,8 +43,8 @@ def verbatim(state: StateInline, silent: bool) -> bool:
     if not span or (span.kind == "element" and not env.html):
         return False
     end, label = span.end, ""
-    if span.kind == "math_dollars" and (found := _QUARTO_LABEL.match(state.src, end, state.posMax)):
-        end, label = found.end(), found[1]
+    if span.kind == "math_dollars" and (found := _LABEL.match(state.src, end, state.posMax)):
+        end, label = found.end(), found[1] or found[2]
     return emit(
         state,
         silent,

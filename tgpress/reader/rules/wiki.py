@@ -7,7 +7,9 @@ from markdown_it.rules_inline import StateInline
 
 from tgpress.reader.scanning import emit
 
-_WIKI: Final = re.compile(r"(!?)\[\[([^\[\]|\n]{1,300}+)(?:\|([^\[\]\n]{0,1000}+))?\]\](?![(\[])")
+_WIKI: Final = re.compile(
+    r"(!?)\[\[([^\[\]|\n]{1,300}+)(?:\|([^\[\]\n]{0,1000}+))?\]\](?!\(|\[[^^])"
+)
 _TOC: Final = re.compile(r"\[\[_?toc_?\]\]|\[toc\]", re.IGNORECASE)
 
 
