@@ -6,17 +6,17 @@ import io
 import os
 import re
 import shutil
-import tempfile
-import time
-import urllib3
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from dataclasses import dataclass
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import urllib3
 from click.testing import CliRunner
 from PIL import Image, ImageDraw
 from selectolax.lexbor import LexborHTMLParser

@@ -5,7 +5,7 @@ from typing import Final
 
 from tgpress.formula.atoms import IN_BRACKETS, NEVER, Atom, Sheet, atoms_of
 from tgpress.formula.display import arrange, windows
-from tgpress.formula.draw import View, is_coloured, display_png, paint, inline_png
+from tgpress.formula.draw import View, display_png, inline_png, is_coloured, paint
 from tgpress.formula.drawn import Drawn, Mode
 from tgpress.formula.ink import EM, Blot, bounds_of
 from tgpress.formula.parsed import BIN, REL

@@ -10,10 +10,13 @@ from tgpress.instant_view.fit import is_only_anchors
 from tgpress.instant_view.rules import TEXT_SIZE
 from tgpress.model import tree
 from tgpress.model.site import Page
+from tgpress.model.walk import plain_text
 from tgpress.writers.addresses import Addresses
 from tgpress.writers.outline import contents, heading_levels, series_line
 from tgpress.writers.words import Words
 
+# A cell with more characters would be squeezed to a word a line in a table that scrolls.
+_WORDY: Final = 40
 _CLINGING: Final = re.compile(r"[.,;:!?)»”’]+")
 
 
@@ -148,6 +151,7 @@ class HtmlWriter:
         attributes = f' align="{cell.align}"' if cell.align else ""
         attributes += f' colspan="{cell.colspan}"' if cell.colspan > 1 else ""
         attributes += f' rowspan="{cell.rowspan}"' if cell.rowspan > 1 else ""
+        attributes += ' class="wordy"' if len(plain_text(cell.children)) > _WORDY else ""
         return f"<{tag}{attributes}>{self.inlines(cell.children)}</{tag}>"
 
     def _source(self, picture: tree.Picture | tree.Url) -> str:
