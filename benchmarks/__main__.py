@@ -58,9 +58,8 @@ def main(posts: Path, rounds: int, only: Sequence[str]) -> None:
             ):
                 timings = builds.against_hugo(root, scratch, rounds)
                 compared(title, {case: [t.seconds for t in row] for case, row in timings.items()})
-                click.echo(
-                    f"\nOur largest process: {max(row[0].megabytes for row in timings.values()):.0f} MB"
-                )
+                largest = max(row[0].megabytes for row in timings.values())
+                click.echo(f"\nOur largest process: {largest:.0f} MB")
         if "preview" in parts and shutil.which("chromium"):
             compared("Save to screen", save_to_screen(blog, scratch, 2 * rounds))
         if "commands" in parts:

@@ -14,8 +14,10 @@ enable = true
 block = [['$$', '$$'], ['\\[', '\\]']]
 inline = [['$', '$'], ['\\(', '\\)']]
 """
-_HOOK = """{{- $options := dict "output" "MODE" "displayMode" (eq .Type "block") "throwOnError" false -}}
-{{- with try (transform.ToMath .Inner $options) }}{{ if not .Err }}{{ .Value }}{{ end }}{{ end -}}"""
+_HOOK = """
+{{- $options := dict "output" "MODE" "displayMode" (eq .Type "block") "throwOnError" false -}}
+{{- with try (transform.ToMath .Inner $options) }}{{ if not .Err }}{{ .Value }}{{ end }}{{ end -}}
+"""
 _PAGE = "<!doctype html><html><head><title>{{ .Title }}</title></head><body>BODY</body></html>"
 _LIST = '{{ range .Site.RegularPages }}<a href="{{ .RelPermalink }}">{{ .Title }}</a>{{ end }}'
 

@@ -11,7 +11,7 @@ on:
 
 permissions: {}
 
-# A run is never cancelled: it may be in the middle of sending a message.
+# A run that has started is never cancelled: it may be in the middle of sending a message.
 concurrency:
   group: pages-${{ github.ref }}
   cancel-in-progress: false
@@ -35,7 +35,6 @@ jobs:
     steps:
       - uses: actions/checkout@v7 # zizmor: ignore[unpinned-uses]
         with:
-          fetch-depth: 0
           persist-credentials: false
       - id: pages
         if: github.event_name != 'pull_request'
@@ -75,9 +74,8 @@ jobs:
         if: github.event_name != 'pull_request'
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
-          BEFORE: ${{ github.event.before }}
         run: |
-          links="$(tgpress changed "$BEFORE" --base-url "$BASE_URL")"
+          links="$(tgpress changed --base-url "$BASE_URL")"
           printf 'links<<END\n%s\nEND\n' "$links" >> "$GITHUB_OUTPUT"
       - if: github.event_name != 'pull_request'
         uses: actions/upload-pages-artifact@v5 # zizmor: ignore[unpinned-uses]

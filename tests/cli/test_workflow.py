@@ -25,6 +25,10 @@ def sh(*command, **options):
     return done.stdout
 
 
+def pip(*arguments):
+    sh(sys.executable, "-m", "pip", *arguments, "--quiet", "--no-deps")
+
+
 def test_the_workflows_pass_actionlint_and_zizmor():
     need(shutil.which("actionlint"), "actionlint is not on PATH")
     files = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
@@ -48,19 +52,9 @@ def source(tmp_path):
 
 
 def test_a_wheel_builds_a_blog_with_no_node(source, tmp_path):
-    sh(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source)
+    pip("wheel", "-w", tmp_path, source)
     (wheel,) = tmp_path.glob("*.whl")
-    sh(
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--target",
-        tmp_path / "lib",
-        wheel,
-    )
+    pip("install", "--target", tmp_path / "lib", wheel)
     options = {"cwd": tmp_path, "env": {"PATH": "", "PYTHONPATH": str(tmp_path / "lib")}}
     assert str(tmp_path / "lib") in sh(
         sys.executable, "-c", "import tgpress; print(tgpress.__file__)", **options
@@ -116,17 +110,7 @@ def crawl(start):
 def test_from_a_git_url_to_a_message_in_the_channel(source, tmp_path):
     blog, temp = tmp_path / "blog", tmp_path / "runner"
     temp.mkdir()
-    sh(
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-deps",
-        "--target",
-        tmp_path / "lib",
-        f"git+{source.as_uri()}",
-    )
+    pip("install", "--target", tmp_path / "lib", f"git+{source.as_uri()}")
     sh(
         sys.executable,
         "-m",
@@ -166,7 +150,7 @@ def test_from_a_git_url_to_a_message_in_the_channel(source, tmp_path):
         context = dict.fromkeys(
             ("steps.pages.outputs.base_url", "needs.build.outputs.base_url"), f"{pages}REPO"
         )
-        context |= {"github.event.before": "0" * 40, "secrets.TELEGRAM_BOT_TOKEN": TOKEN}
+        context |= {"secrets.TELEGRAM_BOT_TOKEN": TOKEN}
 
         outputs = run_job(workflow, "build", blog, temp, context)
         shutil.copytree(blog / "site", tmp_path / "pages/REPO", ignore=shutil.ignore_patterns(".*"))
@@ -182,15 +166,9 @@ def test_from_a_git_url_to_a_message_in_the_channel(source, tmp_path):
     assert git(blog, "status", "--porcelain") == ""
 
 
-def test_changed_lists_the_posts_that_a_commit_touched_with_titles_as_text(blog):
-    blog.write("posts/a.md", "---\ntitle: '[x](y) <b>'\n---\n$\\m$").write("posts/b.md", "B").write(
-        "macros.tex", "\\def\\m{1}"
-    )
-    for command in ("init -q", "add -A", "commit -qm Start"):
-        git(blog.root, *command.split())
-    said = (
-        blog.write("macros.tex", "\\def\\m{2}").run("changed", "HEAD", "--base-url", "a.b").stdout
-    )
-    assert [line for line in said.splitlines() if line.startswith("-")] == [
-        r"- [\[x\]\(y\) \<b\>](<https://a.b/a/>)"
-    ]
+def test_changed_lists_what_differs_from_the_live_site_with_titles_as_text(blog):
+    blog.write("posts/a.md", "---\ntitle: '[x](y) <b>'\n---\n$\\m$").write("posts/b.md", "B")
+    blog.write("macros.tex", "\\def\\m{1}").build()
+    with serving(blog.site) as url:
+        said = blog.write("macros.tex", "\\def\\m{2}").run("changed", "--base-url", url).stdout
+    assert said.count("\n- ") == 1 and rf"- [\[x\]\(y\) \<b\>](<{url}a/>)" in said

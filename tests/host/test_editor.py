@@ -92,3 +92,38 @@ def test_write_publish_edit_and_delete(host, visit):
 
 def test_without_an_invite_it_says_so(host, visit):
     expect(visit(host.url).locator("#status")).to_contain_text("invite")
+
+
+def test_two_tabs_keep_two_drafts(host, visit):
+    first = visit(f"{host.url}#invite={host.key}")
+    second = visit(f"{host.url}#invite=mistyped", beside=first)
+    expect(second.frame_locator("iframe").locator("#heading")).to_have_text("Untitled")
+    first.get_by_label("Markdown").fill("An essay.")
+    second.get_by_label("Markdown").fill("A note.")
+    second.get_by_role("button", name="Publish").click()
+    expect(second.locator("#published")).to_be_visible()
+    expect(visit(host.url, beside=second).get_by_label("Markdown")).to_have_value("An essay.")
+
+
+def test_a_bad_connection_neither_doubles_nor_empties_a_post(blog, host, visit):
+    page = visit(f"{host.url}#invite={host.key}")
+    page.get_by_label("Markdown").fill("Text.")
+    page.route("**/api/posts", lambda route: (route.fetch(), route.abort()), times=1)
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#status")).to_contain_text("Press Publish again")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#published")).to_be_visible()
+    (listed,) = blog.run("host", "list", "--data", "data").stdout.splitlines()
+
+    page.route("**/api/posts/*", lambda route: route.fulfill(status=502), times=1)
+    page.reload()
+    expect(page.locator("#status")).to_contain_text("can't be opened")
+    expect(page.get_by_role("button", name="Publish")).to_be_disabled()
+
+    page.reload()
+    page.get_by_label("Markdown").fill("Changed.")
+    blog.run("host", "remove", listed.split()[0], "--data", "data")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#status")).to_contain_text("has been removed")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#published")).to_be_visible()

@@ -143,7 +143,10 @@ def test_it_follows_every_way_that_files_change(blog, page, server, tmp_path):
     blog.write("posts/img/a.png", picture("a.png", 500, 300))
     expect(article.locator("img")).to_have_attribute("width", "500")
 
-    blog.write("posts/post.md", "---\nslug: moved\n---\nMoved.")
+    (posts / "loop").symlink_to(posts / "loop")
+    (posts / "post.md").rename(posts / "renamed.md")
+    expect(page).to_have_url(f"{server.url}renamed/")
+    blog.write("posts/renamed.md", "---\nslug: moved\n---\nMoved.")
     expect(page).to_have_url(f"{server.url}moved/")
     shutil.rmtree(posts)
     expect(page.locator("h1")).to_have_text("Page not found")

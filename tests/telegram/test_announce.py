@@ -60,6 +60,28 @@ def test_a_correction_edits_the_message(blog, telegram, origin):
 def test_many_posts_at_once_are_not_sent(blog, telegram, origin):
     push(blog, a=0, b=0, c=1, d=2)
     assert "tgpress send a" in announce(blog).output and not telegram.requests
+    git(blog.root, "pull", "-q")
+    assert blog.run("send", "a").code == 0
+    push(blog)
+    assert announce(blog).code == 0 and len(telegram.messages) == 1
+
+
+def test_a_person_cannot_race_the_workflow_but_can_say_that_they_pasted_it(blog, telegram, origin):
+    push(blog, new=0, later=-30)
+    assert "the workflow sends it" in blog.run("send", "new").output
+    assert blog.run("record", "new", "--arrived", "https://t.me/other/5").code == 1
+    assert blog.run("record", "new", "--arrived", "https://t.me/ours/5").code == 0
+    push(blog)
+    assert announce(blog).code == 0 and not telegram.requests
+
+
+def test_a_post_renamed_before_its_record_was_pulled_is_not_sent_again(blog, telegram, origin):
+    push(blog, tpyo=0)
+    announce(blog)
+    (blog.root / "posts/tpyo.md").rename(blog.root / "posts/typo.md")
+    blog.build()
+    run = announce(blog)
+    assert run.code == 1 and "slug: tpyo" in run.output and len(telegram.messages) == 1
 
 
 def test_a_rerun_after_an_unknown_outcome_sends_nothing(blog, telegram, origin):

@@ -39,13 +39,13 @@ def build(
     from tgpress.model.diagnostic import as_warning, has_errors
     from tgpress.pipeline.blog import open_blog
     from tgpress.pipeline.build import build as build_site
-    from tgpress.telegram.record import lost_pages
+    from tgpress.telegram.record import FileStore, lost_pages
 
     started = time.monotonic()
     blog = open_blog(posts, base_url)
     out = out or blog.root / "site"
     site = build_site(blog, out, drafts, lenient, jobs, progress_bar())
-    lost = lost_pages(blog.root, {e.card.slug for e in site.entries if not e.card.draft})
+    lost = lost_pages(FileStore(blog.root).load(), site.addresses)
     diagnostics = [*site.diagnostics(), *(map(as_warning, lost) if lenient else lost)]
     show(diagnostics)
     facts = [f"Built {counted(len(site.shown), 'post')} into {os.path.relpath(out)}/"]

@@ -26,11 +26,11 @@ def check(
     from tgpress.pipeline.blog import open_blog
     from tgpress.pipeline.site import Site, with_site
     from tgpress.telegram.inspection import check_published, check_site, check_url
-    from tgpress.telegram.record import lost_pages
+    from tgpress.telegram.record import FileStore, lost_pages
 
     def of_blog(site: Site) -> tuple[list[Diagnostic], str]:
-        slugs = {entry.card.slug for entry in site.entries if not entry.card.draft}
-        found = [*site.diagnostics(), *lost_pages(site.blog.root, slugs), *check_site(site)]
+        lost = lost_pages(FileStore(site.blog.root).load(), site.addresses)
+        found = [*site.diagnostics(), *lost, *check_site(site)]
         return [*found, *(check_published(site) if live else ())], counted(
             len(site.entries), "post"
         )

@@ -21,9 +21,7 @@ _ACTIONS = {"list": 0, "remove": 1, "backup": 1, "invite": 0}
 @click.option(
     "--base-url", metavar="URL", help="The public address.  [default: the one listened on]"
 )
-@click.option(
-    "--rhash", metavar="HASH", help='The template\'s hash, or its "View in Telegram" link.'
-)
+@click.option("--rhash", metavar="HASH", help="The template's hash, or its link. It is remembered.")
 @host_option
 @port_option
 @click.option("--open", "is_open", is_flag=True, help="Let anyone publish, with no invite.")
@@ -63,4 +61,6 @@ def host(
             store.back_up(Path(file))
             click.echo(f"Backed up to {file}.")
         case _:
-            click.echo(f"Invite link: {store.base_url()}#invite={store.new_invite()}")
+            click.echo(
+                f"Invite link: {store.setting('base_url') or 'https://ADDRESS/'}#invite={store.new_invite()}"
+            )

@@ -31,6 +31,7 @@ def send(
     from tgpress.pipeline.choice import published_post
     from tgpress.pipeline.site import Site, cache_of, with_site
     from tgpress.telegram import send as sending
+    from tgpress.telegram.announce import refuse_if_the_workflow_sends
     from tgpress.telegram.bot import Bot
     from tgpress.telegram.record import RECORD_FILE, FileStore
 
@@ -41,7 +42,7 @@ def send(
         entry = published_post(site, post)
         if not rich:
             if not dry_run:
-                sending.refuse_if_announced_elsewhere(site, entry, store)
+                refuse_if_the_workflow_sends(site, entry, store)
             return sending.link_parcel(site, entry)
         from tgpress.telegram.rich_message import rich_message
 

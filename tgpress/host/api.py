@@ -5,10 +5,11 @@ import contextlib
 import math
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from functools import partial
+from hashlib import sha256
 from typing import Any, Final
 
 import msgspec
-from msgspec import structs
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -24,6 +25,8 @@ from tgpress.telegram.message import Announcement
 Handler = Callable[[Request], Awaitable[Response]]
 
 _MAX_PREVIEW_BYTES: Final = 64 * 2**20
+# The edit token is derived from it, so it must be as hard to guess.
+_MIN_RETRY_KEY: Final = 32
 _STALE: Final = "this post was changed elsewhere since you opened it"
 
 
@@ -90,21 +93,31 @@ class Api:
     async def _create(self, request: Request) -> Response:
         if not self._is_open and not self._store.is_invite(_key(request)):
             raise _RejectedError(401, "publishing needs an invite: open your invite link")
-        draft, token = await _draft(request), new_token()
-        return await self._publish(draft, "", now(), lambda e: self._store.create(e, token), token)
+        draft, retry_key = await _draft(request), request.headers.get("idempotency-key")
+        if retry_key is not None and len(retry_key) < _MIN_RETRY_KEY:
+            raise _RejectedError(400, f"Idempotency-Key must be {_MIN_RETRY_KEY} random characters")
+        # A client whose answer was lost asks again, and must get the same post and its token.
+        token = sha256(retry_key.encode()).hexdigest()[:32] if retry_key else new_token()
+        slug = self._store.slug_of(token) or ""
+        if old := self._store.source(slug):
+            return await self._publish(
+                draft, slug, old.created, partial(self._store.replace, expected=None), token
+            )
+        return await self._publish(
+            draft, "", now(), partial(self._store.create, token=token), token
+        )
 
     async def _replace(self, request: Request) -> Response:
         slug, old = self._own_post(request)
-        expected = _expected(request, old)
         draft = await _draft(request)
-        title, author = (
-            was if new is None else new
-            for new, was in ((draft.title, old.title), (draft.author, old.author))
+        title = old.title if draft.title is None else draft.title
+        author = old.author if draft.author is None else draft.author
+        # The same edit again, after its answer was lost, overwrites nothing.
+        is_repeat = (title, author, draft.markdown) == (old.title, old.author, old.markdown)
+        save = partial(
+            self._store.replace, expected=old.revision if is_repeat else _expected(request, old)
         )
-        draft = structs.replace(draft, title=title, author=author)
-        return await self._publish(
-            draft, slug, old.created, lambda e: self._store.replace(e, expected)
-        )
+        return await self._publish(Draft(draft.markdown, title, author), slug, old.created, save)
 
     async def _publish(
         self,

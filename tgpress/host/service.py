@@ -57,8 +57,10 @@ def serve(
         url = site_address(base_url or serving.address_of(listener))
     except Refusal as refusal:
         raise failure(f"--base-url {refusal.message}", refusal.hint) from None
-    settings = Settings(base_url=url, telegram=Telegram(rhash=hash_in(rhash) if rhash else ""))
-    store.set_base_url(url)
+    rhash = hash_in(rhash) if rhash else store.setting("rhash")
+    settings = Settings(base_url=url, telegram=Telegram(rhash=rhash))
+    store.set("base_url", url)
+    store.set("rhash", rhash)
     app = _app(store, Api(store, Workers(store.file, settings), settings, is_open), settings)
     if is_open:
         say("Anyone who can reach this service can publish on it.")

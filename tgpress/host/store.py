@@ -106,32 +106,26 @@ class Store:
 
     # Keys. They are random and long, so a plain hash keeps them safe.
 
-    def base_url(self) -> str:
-        return self._setting("base_url")
-
     def has_invite(self) -> bool:
-        return bool(self._setting("invite_hash"))
-
-    def set_base_url(self, url: str) -> None:
-        self._set("base_url", url)
+        return bool(self.setting("invite_hash"))
 
     def new_invite(self) -> str:
         key = new_token()
-        self._set("invite_hash", _hashed(key))
+        self.set("invite_hash", _hashed(key))
         return key
 
     def is_invite(self, key: str) -> bool:
-        return hmac.compare_digest(self._setting("invite_hash"), _hashed(key))
+        return hmac.compare_digest(self.setting("invite_hash"), _hashed(key))
 
     def slug_of(self, token: str) -> str | None:
         row = self._one("SELECT slug FROM posts WHERE token_hash = ?", _hashed(token))
         return row[0] if row else None
 
-    def _setting(self, key: str) -> str:
+    def setting(self, key: str) -> str:
         row = self._one("SELECT value FROM settings WHERE key = ?", key)
         return row[0] if row else ""
 
-    def _set(self, key: str, value: str) -> None:
+    def set(self, key: str, value: str) -> None:
         with self._writing() as database:
             database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value))
 
@@ -181,7 +175,9 @@ class Store:
             *written,
         )
         with self._writing() as database:
-            database.execute("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            query = "INSERT OR IGNORE INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            if not database.execute(query, row).rowcount:
+                raise StaleError
             _put_page(database, edition)
 
     def replace(self, edition: Edition, expected: str | None) -> None:

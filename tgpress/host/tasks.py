@@ -12,16 +12,18 @@ from tgpress.host.limits import MAX_POST_MEDIA_BYTES
 from tgpress.media.raster import publishable
 from tgpress.media.svg import is_svg, rendered, self_contained
 from tgpress.model import tree
-from tgpress.model.diagnostic import Diagnostic, Refusal, has_errors
+from tgpress.model.diagnostic import Diagnostic, Refusal, Report, has_errors
 from tgpress.model.files import Fonts
 from tgpress.model.names import MEDIA_FOLDER, media_path, slugify
 from tgpress.model.settings import Settings
 from tgpress.model.site import Page
+from tgpress.model.walk import plain_text
 from tgpress.pipeline.cache import Cache
 from tgpress.pipeline.compile import bundled_fonts, compile_post
 from tgpress.pipeline.links import linked
 from tgpress.pipeline.warm_up import LoneText
 from tgpress.preview.telegram_view import telegram_view
+from tgpress.reader.post import Reader
 from tgpress.writers.pages import PageWriter
 from tgpress.writers.theme import Theme
 
@@ -77,7 +79,8 @@ class Tasks:
         files = _WithUploads(text, self._database)
         for name in UPLOAD_NAME.findall(text):
             files.read(name)
-        slug = slugify(draft.title or "") or "post"
+        title = plain_text(Reader(files.source.path, text, Report("")).post().title)
+        slug = slugify(title) or "untitled"
         return slug, as_archive(slug, text, files.uploads)
 
     def upload(self, data: bytes) -> tuple[str, bytes]:
@@ -130,7 +133,12 @@ def _position(link: tree.Local) -> tuple[int, int]:
 def _in_editor(one: Diagnostic, added: range) -> Diagnostic:
     """With its line counted in what the author typed."""
     line = 0 if one.line in added else one.line - len(added) * (one.line >= added.stop)
-    return structs.replace(one, file="", line=line)
+    hint = (
+        "paste or drop the picture into the editor"
+        if one.message.endswith("is not found")
+        else one.hint
+    )
+    return structs.replace(one, file="", line=line, hint=hint)
 
 
 def _refuse_if_heavy(files: list[bytes]) -> None:

@@ -1,5 +1,6 @@
 """What compiling a post needs from the world outside its text."""
 
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -38,7 +39,7 @@ class Fonts(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    """The text of a file, whatever its line ends."""
+    """The text of a file, whatever its line ends and however its accents are composed."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -47,4 +48,4 @@ def decode(data: bytes) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Refusal("this file is not UTF-8 text: it holds a NUL", "save it as UTF-8", line)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -2,52 +2,24 @@
 
 import os
 from pathlib import Path
+from typing import Final
 
 from tgpress.model.diagnostic import Failure, did_you_mean, failure
 from tgpress.model.names import folded
 from tgpress.model.site import newest_first
-from tgpress.pipeline.git import git
 from tgpress.pipeline.site import Entry, Site
+
+DRAFT_HINT: Final = "remove its draft: true, or move it out of _drafts/"
 
 
 def published_post(site: Site, name: str | None) -> Entry:
     """By its file, address or name; with none, the newest. It is no draft, and has no errors."""
     entry = _named(site, name) if name else _newest(site)
     if entry.card.draft:
-        raise failure("this post is a draft", "publish it first", entry.source.path)
+        raise failure("this post is a draft", DRAFT_HINT, entry.source.path)
     if errors := site.errors(entry):
         raise Failure(*errors)
     return entry
-
-
-def slug_named(site: Site, name: str) -> str:
-    """That of the post `name`, or `name` itself if no post answers to it."""
-    try:
-        return _named(site, name).card.slug
-    except Failure:
-        return name.strip("/")
-
-
-def changed_since(site: Site, commit: str) -> list[Entry]:
-    """The posts made from a file that differs from `commit`'s; all, if there is no such commit."""
-    root = site.blog.root
-    known = git(
-        root,
-        "rev-parse",
-        "--verify",
-        "--quiet",
-        "--end-of-options",
-        f"{commit}^{{commit}}",
-        check=False,
-    )
-    changed = (
-        set(git(root, "diff", "--name-only", "--relative", "-z", known).split("\0"))
-        if known
-        else None
-    )
-    by_slug = {entry.card.slug: entry for entry in site.shown}
-    entries = (by_slug[card.slug] for card in newest_first(site.cards))
-    return [e for e in entries if changed is None or not changed.isdisjoint(e.summary.reads.files)]
 
 
 def _named(site: Site, name: str) -> Entry:
@@ -86,5 +58,8 @@ def _newest(site: Site) -> Entry:
     ]
     if tied:
         why = f"{first.slug} and {tied[0]} have the same date" if first.date else "none has a date"
-        raise failure(f"it is unclear which post is the newest: {why}", "name the post")
+        raise failure(
+            f"it is unclear which post is the newest: {why}",
+            f"name the post, as in: tgpress link {first.slug}",
+        )
     return next(entry for entry in site.entries if entry.card is first)

@@ -20,7 +20,7 @@ from tgpress.model.memo import Memo
 from tgpress.model.names import digest, slugify
 from tgpress.model.site import Card
 from tgpress.model.walk import find, plain_text, rewrite, walk
-from tgpress.pipeline.folder import FONTS, Source
+from tgpress.pipeline.folder import FONTS, Source, fingerprint
 from tgpress.pipeline.summary import Anchors, Reads, Summary, find_anchor
 from tgpress.reader.limits import MAX_NOTEBOOK_BYTES, MAX_POST_BYTES
 from tgpress.reader.post import Reader
@@ -39,8 +39,11 @@ class _Recorded:
         self.reads = Reads({}, {})
 
     def read(self, path: str) -> bytes | None:
-        self.fingerprint(path)
-        return self._files.read(path)
+        # What is recorded is what was read, even if the file is being saved meanwhile.
+        self.reads.files[path] = ""
+        if (data := self._files.read(path)) is not None:
+            self.reads.files[path] = fingerprint(path, data)
+        return data
 
     def named(self, name: str) -> list[str]:
         return self.reads.searches.setdefault(name, self._files.named(name))

@@ -171,7 +171,7 @@ class Folder:
                 passed.append(
                     Diagnostic("warning", "this name is not UTF-8", shown, hint="rename it")
                 )
-            elif entry.is_dir():
+            elif os.path.isdir(entry):
                 yield from self._walk(path, seen, passed)
             else:
                 yield path

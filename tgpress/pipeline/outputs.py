@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from msgspec import msgpack
 
@@ -15,6 +15,9 @@ from tgpress.writers.theme import STYLE_FILE
 
 if TYPE_CHECKING:
     from tgpress.writers.pages import PageWriter
+
+# Each post's slug and revision, by which the next deploy knows what it changes.
+REVISIONS_FILE: Final = "revisions.txt"
 
 
 class Output(NamedTuple):
@@ -47,10 +50,13 @@ class Outputs:
         cards = newest_first(site.cards)
         series, tags = series_of(cards), tags_of(cards)
         listed = digest(msgpack.encode(cards))
+        lines = (f"{entry.card.slug} {site.revision(entry)}\n" for entry in site.shown)
+        revisions = "# Written by tgpress\n" + "".join(lines)
         files = {
             STYLE_FILE: self._text(lambda: site.theme.texts[STYLE_FILE]),
             TEMPLATE_FILE: self._text(lambda: template(site.blog.settings)),
             "index.html": self._text(lambda: write().index(cards, series, tags), listed),
+            REVISIONS_FILE: self._text(lambda: revisions, revisions),
             "404.html": self._text(lambda: write().not_found()),
             "feed.xml": self._text(lambda: write().feed(cards), listed),
         }

@@ -48,6 +48,7 @@ class Site:
         self.entries = [entry for entry in self.every if drafts or not entry.card.draft]
         self._links = Links(posts, blog.folder, drafts)
         self._resolved: dict[Source, dict[tree.Local, Resolved]] = {}
+        self._revisions: dict[Source, str] = {}
         self._clashes = self._find_clashes()
         self.shown = [entry for entry in self.entries if self._is_shown(entry)]
         # The cards of posts that now have errors, but whose last good pages are still there.
@@ -56,6 +57,11 @@ class Site:
     @property
     def cards(self) -> list[Card]:
         return [entry.card for entry in self.shown] + self.kept
+
+    @property
+    def addresses(self) -> set[str]:
+        """The slugs of the posts that are meant to be published, even those with errors."""
+        return {entry.card.slug for entry in self.entries if not entry.card.draft}
 
     @cached_property
     def neighbours(self) -> Mapping[str, Neighbours]:
@@ -86,6 +92,11 @@ class Site:
 
     def revision(self, entry: Entry) -> str:
         """A hash of all that the page is made from, the same on every machine."""
+        if entry.source not in self._revisions:
+            self._revisions[entry.source] = self._revision(entry)
+        return self._revisions[entry.source]
+
+    def _revision(self, entry: Entry) -> str:
         settings = self.blog.settings
         addresses = [repr(found.target) for found in self.links(entry).values()]
         if around := self.neighbours.get(entry.card.slug):

@@ -23,7 +23,7 @@ pass
 class LoneText:
     """`Files` of which there is only one: a post that was never saved."""
 
-    source: Final = Source("post.md", "post.md")
+    source: Final = Source("untitled.md", "untitled.md")
 
     def __init__(self, text: str) -> None:
         self._data = text.encode()

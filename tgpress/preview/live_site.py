@@ -8,6 +8,7 @@ from tgpress.model.names import MEDIA_FOLDER
 from tgpress.model.settings import Settings
 from tgpress.pipeline.blog import Blog, read_settings
 from tgpress.pipeline.cache import Cache
+from tgpress.pipeline.choice import DRAFT_HINT
 from tgpress.pipeline.folder import Folder
 from tgpress.pipeline.outputs import Outputs
 from tgpress.pipeline.site import Entry, Site
@@ -28,6 +29,7 @@ class LiveSite:
         self._folder, self._cache = folder, cache
         self._settings: Settings | None = None
         self._settings_problems: list[Diagnostic] = []
+        self._renamed: dict[str, str] = {}
         # Those of the settings, the templates and the folder, which concern every page.
         self.problems: list[Diagnostic] = []
         self.site = Site(Blog(folder, Settings()), cache, Theme({}), {}, True, True)
@@ -48,12 +50,18 @@ class LiveSite:
             problems,
         )
         self.problems = problems + (self._folder.listing[1] if posts is not None else [])
+        before = {e.source.path: e.summary.reads.files.get(e.source.path) for e in self.site.every}
         self.site = Site(blog, self._cache, theme, posts or {}, True, True)
+        now = {e.source.path: e.summary.reads.files.get(e.source.path) for e in self.site.every}
+        added = {content: path for path, content in now.items() if path not in before}
+        self._renamed |= {
+            p: added[was] for p, was in before.items() if p not in now and was in added
+        }
 
     def last_saved(self) -> str:
         """The address of the post whose file was saved last."""
         times = {
-            e.card.path: (self._folder.root / e.source.path).stat().st_mtime
+            e.card.path: (self._folder.root / e.source.path).lstat().st_mtime
             for e in self.site.entries
         }
         return max(times, key=times.__getitem__, default="")
@@ -70,7 +78,7 @@ class LiveSite:
         """As `tgpress link` would make it, where drafts are nobody's neighbours."""
         site, entry = self.site, self._entry(path)
         if entry is None or entry.card.draft:
-            raise failure("this post is a draft", "publish it first")
+            raise failure("this post is a draft", DRAFT_HINT)
         if site.errors(entry):
             raise failure("this post has errors, so it can't be deployed", "mend them first")
         published = Site(site.blog, site.cache, site.theme, dict(site.every), False, False)
@@ -117,7 +125,9 @@ class LiveSite:
             problems += (error for other in site.entries for error in site.errors(other))
             if output := Outputs(site).shared().get(f"{path}index.html"):
                 html = (_or_else(output.make, b"", problems) or self._plain(path)).decode()
-            elif moved := [e for e in site.entries if e.source.path == source]:
+            elif moved := [
+                e for e in site.entries if e.source.path in (source, self._renamed.get(source))
+            ]:
                 view["moved"] = f"/{moved[0].card.path}"
         if html is None:
             view["found"] = entry is not None

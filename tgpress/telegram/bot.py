@@ -32,7 +32,7 @@ _EXPLANATIONS: Final = (
     (
         "message to edit not found|message_id_invalid|can't be edited",
         "the message that was sent before is gone, or is not the bot's",
-        "to send a new one, first run: tgpress record POST --forget",
+        "to leave it so, run: tgpress record POST --retire; to send a new one, use --forget",
     ),
     ("method not found", "this server has no such method", "rich messages need Bot API 10.2"),
     (

@@ -1,17 +1,26 @@
 """The changed posts and their links, for a workflow's summary."""
 
 import re
+import secrets
 from typing import Final
 
-from tgpress.pipeline.choice import changed_since
+from tgpress.model.site import newest_first
+from tgpress.pipeline.outputs import REVISIONS_FILE
 from tgpress.pipeline.site import Site
 from tgpress.telegram.message import Announcement, page_url
+from tgpress.telegram.web import fetch
 
 MAX_LISTED: Final = 50
 
 
-def change_list(site: Site, commit: str) -> str:
-    settings, entries = site.blog.settings, changed_since(site, commit)
+def change_list(site: Site) -> str:
+    """Those that the live site lacks, or has in another revision. All, if it can't be reached."""
+    settings = site.blog.settings
+    listed = fetch(f"{page_url(settings, REVISIONS_FILE)}?check={secrets.token_hex(4)}")
+    live = set(listed.data.decode(errors="replace").splitlines())
+    by_slug = {entry.card.slug: entry for entry in site.shown}
+    ordered = (by_slug[card.slug] for card in newest_first(site.cards))
+    entries = [e for e in ordered if f"{e.card.slug} {site.revision(e)}" not in live]
     lines = ["### Changed posts", ""] if entries else ["No post has changed."]
     for entry in entries[:MAX_LISTED]:
         address = page_url(settings, entry.card.path)

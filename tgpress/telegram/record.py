@@ -19,12 +19,14 @@ Kind = Literal["link", "rich"]
 
 
 class Sent(Struct, frozen=True, forbid_unknown_fields=True):
-    """A `pending` message may or may not have arrived. A `retired` one has lost its page."""
+    """A `pending` message may or may not have arrived. A `retired` one has lost its page, or was
+    deleted. A `skipped` post is one that the workflow passed over, and will never send.
+    """
 
     slug: str
     kind: Kind
     chat: str
-    state: Literal["pending", "sent", "retired"]
+    state: Literal["pending", "sent", "retired", "skipped"]
     revision: str
     message_id: int | None = None
 
@@ -101,7 +103,7 @@ def with_entry(entry: Sent) -> Change:
     return lambda messages: [*without(entry)(messages), entry]
 
 
-def lost_pages(root: Path, slugs: Collection[str]) -> list[Diagnostic]:
+def lost_pages(messages: list[Sent], slugs: Collection[str]) -> list[Diagnostic]:
     """A message in the channel leads to each of these addresses, where no post now is."""
     return [
         Diagnostic(
@@ -111,29 +113,44 @@ def lost_pages(root: Path, slugs: Collection[str]) -> list[Diagnostic]:
             hint=f"if it was renamed, give it slug: {sent.slug} in its front matter;"
             f" if it is gone for good, run: tgpress record {sent.slug} --retire",
         )
-        for sent in FileStore(root).load()
-        if sent.kind == "link" and sent.state != "retired" and sent.slug not in slugs
+        for sent in messages
+        if sent.kind == "link" and sent.state in ("pending", "sent") and sent.slug not in slugs
     ]
 
 
-def corrected(slug: str, kind: Kind, chat: str, arrived: str | None, retire: bool) -> Change:
-    """The message is `arrived`, given by its link or number; or it is retired; or forgotten."""
-    number = re.search(r"(?:^|/)([0-9]{1,12})/?(?:\?.*)?$", arrived or "")
-    if arrived and not number:
-        raise failure(f"{arrived} names no message", "give its link: https://t.me/channel/123")
+def marked_arrived(entry: Sent, link: str) -> Change:
+    """`entry` stands for the message, unless the record has one already."""
+    found = re.fullmatch(
+        r"(?:(?:https?://)?t\.me/(c/)?(\w+)/)?([1-9][0-9]{0,11})/?(?:\?.*)?", link.strip()
+    )
+    if not found:
+        raise failure(f"{link} names no message", "give its link: https://t.me/channel/123")
+    if (
+        found[2]
+        and not found[1]
+        and entry.chat.startswith("@")
+        and entry.chat[1:].lower() != found[2].lower()
+    ):
+        raise failure(f"{link} is not a message in {entry.chat}", "copy its link in that channel")
 
     def change(messages: list[Sent]) -> list[Sent]:
-        every = [sent for sent in messages if (sent.slug, sent.kind) == (slug, kind)]
-        here = [sent for sent in every if sent.chat.lower() == chat.lower()]
+        known = next((sent for sent in messages if sent.identity == entry.identity), entry)
+        return with_entry(structs.replace(known, state="sent", message_id=int(found[3])))(messages)
+
+    return change
+
+
+def withdrawn(entry: Sent, retire: bool) -> Change:
+    """The post's messages are retired; or the one in `entry`'s chat is forgotten."""
+
+    def change(messages: list[Sent]) -> list[Sent]:
+        every = [sent for sent in messages if sent.identity[:2] == entry.identity[:2]]
+        here = [sent for sent in every if sent.identity == entry.identity]
         chosen = every if retire else here or every
         if not chosen:
             hint = "run git pull if the workflow sent it, or add --rich for a rich message"
-            raise failure(f"the record has no such message for {slug}", hint, RECORD_FILE)
+            raise failure(f"the record has no such message for {entry.slug}", hint, RECORD_FILE)
         rest = [sent for sent in messages if sent not in chosen]
-        if number:
-            return rest + [
-                structs.replace(s, state="sent", message_id=int(number[1])) for s in chosen
-            ]
         return rest + [structs.replace(sent, state="retired") for sent in chosen if retire]
 
     return change

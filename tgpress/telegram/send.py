@@ -10,7 +10,6 @@ from tgpress.model.names import digest
 from tgpress.model.settings import SETTINGS_FILE, Settings
 from tgpress.pipeline.site import Entry, Site
 from tgpress.telegram.bot import Bot, RefusedError, Request, UnknownOutcomeError
-from tgpress.telegram.branch_store import upstream_store
 from tgpress.telegram.live import confirm_live
 from tgpress.telegram.message import Announcement, announcement
 from tgpress.telegram.record import RECORD_FILE, Kind, Sent, Store, with_entry, without
@@ -31,7 +30,8 @@ class Parcel(NamedTuple):
 
     def earlier(self, chat: str, messages: list[Sent]) -> Sent | None:
         identity = self.entry(chat).identity
-        return next((sent for sent in messages if sent.identity == identity), None)
+        mine = (sent for sent in messages if sent.identity == identity)
+        return next((sent for sent in mine if sent.state != "skipped"), None)
 
     def request(self, chat: str, earlier: Sent | None) -> Request | None:
         """None if the channel already has this revision."""
@@ -60,15 +60,6 @@ def channel_of(settings: Settings) -> str:
     raise failure("no channel is set", 'add channel = "@name" under [telegram]', SETTINGS_FILE)
 
 
-def refuse_if_announced_elsewhere(site: Site, entry: Entry, store: Store) -> None:
-    """The workflow records what it sends on the remote branch, which may not be pulled yet."""
-    remote = upstream_store(site.blog.root) if entry.summary.announce else None
-    known = {sent.identity for sent in store.load()}
-    for sent in remote.load() if remote else ():
-        if sent.slug == entry.card.slug and sent.identity not in known:
-            raise failure("the workflow has already sent this post", "run git pull", RECORD_FILE)
-
-
 def deliver(parcel: Parcel, chat: str, store: Store, bot: Callable[[], Bot], wait: float) -> str:
     """What was done, as a sentence."""
     earlier = parcel.earlier(chat, store.load())
@@ -82,7 +73,10 @@ def deliver(parcel: Parcel, chat: str, store: Store, bot: Callable[[], Bot], wai
         try:
             client.call(request)
         except RefusedError as error:
-            raise failure(*error.args) from None
+            message, hint = error.args
+            raise failure(
+                f"{parcel.slug}: {message}", hint.replace("POST", _named(earlier))
+            ) from None
         except UnknownOutcomeError as error:
             hint = "check the message in the channel; running this again can't post a second one"
             raise failure(f"the edit may not have arrived: {error}", hint) from None
@@ -100,7 +94,7 @@ def _send(parcel: Parcel, chat: str, store: Store, client: Bot, request: Request
     def claim(messages: list[Sent]) -> list[Sent]:
         if parcel.earlier(chat, messages):
             raise _in_doubt(pending, "another run has just started to send it")
-        return [*messages, pending]
+        return with_entry(pending)(messages)
 
     # Stored first: whatever happens next, no later run will send it again unasked.
     store.change(claim, f"Record that {parcel.slug} is being sent")
@@ -119,8 +113,12 @@ def _send(parcel: Parcel, chat: str, store: Store, client: Bot, request: Request
     return f"Sent {parcel.slug} to {chat} as message {number}."
 
 
+def _named(entry: Sent) -> str:
+    return f"{entry.slug} --rich" if entry.kind == "rich" else entry.slug
+
+
 def _in_doubt(entry: Sent, cause: str) -> Failure:
-    command = f"tgpress record {entry.slug}{' --rich' if entry.kind == 'rich' else ''}"
+    command = f"tgpress record {_named(entry)}"
     return failure(
         f"it is unknown whether {entry.slug} reached {entry.chat}: {cause}",
         f"check the channel. If the message is there, run: {command} --arrived LINK_TO_MESSAGE;"

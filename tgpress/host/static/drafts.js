@@ -16,6 +16,25 @@ export function keepPost(slug, post) {
   write('posts', posts);
 }
 
-// A new post's slug is ''.
-export const draftOf = (slug) => read(`draft:${slug}`);
-export const keepDraft = (slug, draft) => write(`draft:${slug}`, draft);
+export const randomId = () =>
+  [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, '0')).join('');
+
+// Newest first: { id, slug, etag, saved, title, author, markdown }. A new post's slug is ''.
+export const drafts = () =>
+  Object.keys(localStorage)
+    .filter((key) => key.startsWith('tgpress:draft:'))
+    .map((key) => JSON.parse(localStorage.getItem(key)))
+    .sort((a, b) => b.saved - a.saved);
+
+// If another tab has changed a draft since this one saw it, it is that tab's: this one starts another.
+const isUnchanged = (draft) => draft && read(`draft:${draft.id}`)?.saved === draft.saved;
+
+export function keepDraft(previous, content) {
+  const draft = { ...content, id: isUnchanged(previous) ? previous.id : randomId(), saved: Date.now() };
+  write(`draft:${draft.id}`, draft);
+  return draft;
+}
+
+export function dropDraft(draft) {
+  if (isUnchanged(draft)) write(`draft:${draft.id}`, null);
+}

@@ -1,17 +1,22 @@
-import { draftOf, invite, keepDraft, keepInvite, keepPost, ownPosts } from './drafts.js';
+import { drafts, dropDraft, invite, keepDraft, keepInvite, keepPost, ownPosts } from './drafts.js';
 import { patch } from './patch.js';
 import { copyMessage, mistakeItem, telegramView } from './telegram-view.js';
 
 const $ = (id) => document.getElementById(id);
 const FIELDS = ['title', 'author', 'markdown'];
 const showInTelegram = telegramView($('phone'));
-const say = (text) => void ($('status').textContent = text);
+// A note stays until the next keystroke. A problem with the preview stays until one succeeds.
+let note = '';
+let problem = '';
+const showStatus = () => void ($('status').textContent = note || problem);
+const say = (text) => ((note = text), showStatus());
 const typed = () => Object.fromEntries(FIELDS.map((name) => [name, $(name).value]));
 
 // The post being edited, and the revision that the text on the screen was started from.
 let slug = '';
 let etag = null;
 let published = null;
+let draft = null;
 let mistakes = [];
 
 async function call(method, path, body, headers = {}) {
@@ -63,7 +68,6 @@ function showMistakes(found) {
 // One request at a time, and no more often than the service allows.
 let previewing = false;
 let outdated = false;
-let previewFailed = false;
 async function preview() {
   outdated = true;
   if (previewing) return;
@@ -75,27 +79,35 @@ async function preview() {
       const answer = await (await call('POST', 'preview', typed())).json();
       showMistakes(answer.diagnostics);
       if (answer.telegram) showInTelegram(answer.telegram);
-      if (previewFailed) say('');
-      previewFailed = false;
+      problem = '';
     } catch (error) {
-      if (previewFailed || !$('status').textContent) {
-        say(sentence(error));
-        previewFailed = true;
-      }
+      problem = sentence(error);
     }
+    showStatus();
     await pause;
   }
   previewing = false;
 }
 
-function edited() {
-  markLines();
-  preview();
+function keep() {
   try {
-    keepDraft(slug, { ...typed(), etag });
+    if (slug || FIELDS.some((name) => $(name).value)) draft = keepDraft(draft, { ...typed(), slug, etag });
+    else dropDraft(draft);
   } catch {
     say("This browser can't keep the draft. Publish or download it before you close the tab.");
   }
+}
+
+function edited() {
+  say('');
+  markLines();
+  preview();
+  keep();
+}
+
+function showSide(isPreview) {
+  document.body.classList.toggle('previewing', isPreview);
+  $('flip').textContent = isPreview ? 'Write' : 'Preview';
 }
 
 // Pictures
@@ -105,10 +117,10 @@ async function addPictures(files) {
     try {
       say(`Uploading ${file.name}…`);
       const { name } = await (await call('POST', 'uploads', file)).json();
-      const area = $('markdown');
-      area.setRangeText(`\n![](${name})\n`, area.selectionEnd, area.selectionEnd, 'end');
-      say('');
-      edited();
+      // Unlike setting the value, this can be undone.
+      showSide(false);
+      $('markdown').focus();
+      document.execCommand('insertText', false, `\n![](${name})\n`);
     } catch (error) {
       say(`${file.name}: ${error.message}.`);
     }
@@ -136,9 +148,19 @@ function showPublished(post) {
     $('url').href = $('url').textContent = post.url;
     $('secret').value = new URL(`../#edit=${slug}&token=${ownPosts()[slug].token}`, post.url);
   }
-  const links = Object.entries(ownPosts()).reverse().map(([name, { title }]) =>
-    Object.assign(document.createElement('a'), { href: `#edit=${name}`, textContent: title || name }));
-  $('mine').replaceChildren(...links);
+}
+
+$('menu').ontoggle = () => {
+  const link = (href, textContent) => Object.assign(document.createElement('a'), { href, textContent });
+  const others = drafts().filter(({ id }) => id !== draft?.id);
+  $('mine').replaceChildren(
+    ...others.map(({ id, title, markdown }) => link(`#draft=${id}`, `Draft: ${title || markdown.slice(0, 40)}`)),
+    ...Object.entries(ownPosts()).reverse().map(([name, { title }]) => link(`#edit=${name}`, title || name)),
+  );
+};
+
+function lock(isLocked) {
+  for (const id of [...FIELDS, 'publish']) $(id).disabled = isLocked;
 }
 
 function fill(source) {
@@ -147,77 +169,107 @@ function fill(source) {
   preview();
 }
 
+async function acceptInvite(key) {
+  const known = invite();
+  keepInvite(key);
+  // A mistyped link must not replace a key that works.
+  if (known && known !== key) await call('POST', 'preview', { markdown: '' }).catch((error) => {
+    if (error.status === 401) keepInvite(known);
+  });
+}
+
 // Keys come after the #, which no server or referrer is sent, and leave the address bar at once.
-async function openAddress() {
+async function openAddress({ blank = false } = {}) {
   const given = new URLSearchParams(location.hash.slice(1));
-  const known = ownPosts()[given.get('edit')];
-  slug = given.get('edit') ?? '';
-  if (given.get('invite')) keepInvite(given.get('invite'));
-  if (slug && given.get('token')) keepPost(slug, { token: given.get('token') });
+  const chosen = drafts().find(({ id }) => id === given.get('draft'));
+  slug = chosen?.slug ?? given.get('edit') ?? '';
+  const known = ownPosts()[slug];
   history.replaceState(null, '', slug ? `#edit=${slug}` : location.pathname);
   $('menu').open = false;
   say('');
+  if (slug && given.get('token')) keepPost(slug, { token: given.get('token') });
+  if (given.get('invite')) await acceptInvite(given.get('invite'));
+  draft = blank ? null : (chosen ?? drafts().find((one) => one.slug === slug));
+  // Until the post is here, there is nothing to edit, and Publish would overwrite it.
+  lock(Boolean(slug));
   let post = null;
   try {
     if (slug) post = await (await call('GET', `posts/${encodeURIComponent(slug)}`)).json();
+    if (post && draft) say('These are your unpublished changes.');
   } catch (error) {
-    // A mistyped link must not replace a key that works.
-    if (error.status === 403 || error.status === 404) keepPost(slug, error.status === 403 ? known : null);
-    say(sentence(error));
+    if (error.status === 403) keepPost(slug, known);
+    if (error.status !== 404) return say(`This post can't be opened: ${error.message}. Reload to try again.`);
+    becomeNew();
   }
-  const draft = draftOf(slug);
-  etag = (draft ?? post)?.etag ?? null;
-  if (post && draft) say('These are your unpublished changes.');
+  lock(false);
+  etag = slug ? (draft ?? post).etag : null;
   showPublished(post);
   fill(draft ?? post);
+  if (draft && draft.slug !== slug) keep();
 }
+
+function becomeNew() {
+  keepPost(slug, null);
+  slug = '';
+  etag = null;
+  history.replaceState(null, '', location.pathname);
+  showPublished(null);
+  say('This post has been removed. Publish makes a new one of what is here.');
+}
+
+const ifUnchanged = () => (etag ? { 'If-Match': etag } : {});
+const STALE = '. Copy what you need, then choose More, Discard my changes';
 
 action('publish', async () => {
   const sent = typed();
-  const send = (headers) => (slug ? call('PUT', `posts/${slug}`, sent, headers) : call('POST', 'posts', sent));
+  showSide(false);
+  keep();
   let post;
   try {
-    post = await (await send(etag ? { 'If-Match': etag } : {})).json();
+    // With the draft's id as a key, pressing again after a lost answer makes no second post.
+    const request = slug
+      ? call('PUT', `posts/${slug}`, sent, ifUnchanged())
+      : call('POST', 'posts', sent, draft ? { 'Idempotency-Key': draft.id } : {});
+    post = await (await request).json();
   } catch (error) {
+    if (error.status === 404) return becomeNew(), keep();
     if (error.diagnostics) showMistakes(error.diagnostics);
-    const way = '; your text is still here. Copy what you need, then choose More, Discard my changes';
-    throw new Error(`not published: ${error.message}${error.status === 412 ? way : ''}`);
+    const outcome = error.status < 500 ? 'not published' : 'press Publish again';
+    throw new Error(`${outcome}: ${error.message}${error.status === 412 ? STALE : ''}`);
   }
+  say(slug ? 'Your changes are published. Copy the message again: its link has changed.' : '');
   keepPost(post.slug, { title: sent.title, ...(post.edit_token && { token: post.edit_token }) });
-  keepDraft(slug, null);
+  dropDraft(draft);
   ({ slug, etag } = post);
-  if (FIELDS.some((name) => $(name).value !== sent[name])) edited();
+  if (FIELDS.some((name) => $(name).value !== sent[name])) keep();
   history.replaceState(null, '', `#edit=${slug}`);
   showPublished(post);
-  document.body.classList.remove('previewing');
-  $('flip').textContent = 'Preview';
-  say('');
   scrollTo(0, 0);
 });
 
+async function startNew() {
+  history.replaceState(null, '', location.pathname);
+  await openAddress({ blank: true });
+}
+
 action('delete', async () => {
   if (!confirm('Delete this post and its pictures for good?')) return;
-  await call('DELETE', `posts/${slug}`);
+  await call('DELETE', `posts/${slug}`, null, ifUnchanged()).catch((error) => {
+    throw new Error(`not deleted: ${error.message}${error.status === 412 ? STALE : ''}`);
+  });
   keepPost(slug, null);
-  keepDraft(slug, null);
-  history.replaceState(null, '', location.pathname);
-  await openAddress();
-  previewFailed = false;
+  dropDraft(draft);
+  await startNew();
   say('The post is deleted.');
 });
 
 action('revert', async () => {
   if (!confirm('Replace your text with the published version?')) return;
-  keepDraft(slug, null);
-  await openAddress();
+  dropDraft(draft);
+  await openAddress({ blank: true });
 });
 
-action('new', async () => {
-  if (!slug && $('markdown').value && !confirm('Discard this unpublished draft?')) return;
-  if (!slug) keepDraft('', null);
-  history.pushState(null, '', location.pathname);
-  await openAddress();
-});
+action('new', startNew);
 
 action('download', async () => {
   const response = await call('POST', 'export', typed());
@@ -228,8 +280,9 @@ action('download', async () => {
 
 action('add-picture', async () => $('file').click());
 $('copy').onclick = () => say(copyMessage({ html: published.message_html, url: published.iv_url }) ? 'Copied.' : published.iv_url);
-$('flip').onclick = () => ($('flip').textContent = document.body.classList.toggle('previewing') ? 'Write' : 'Preview');
+$('flip').onclick = () => showSide(!document.body.classList.contains('previewing'));
 $('secret').onfocus = () => $('secret').select();
 for (const name of FIELDS) $(name).addEventListener('input', edited);
-addEventListener('hashchange', openAddress);
+$('title').onkeydown = (event) => event.key !== 'Enter';
+addEventListener('hashchange', () => openAddress());
 openAddress();

@@ -28,7 +28,8 @@ def fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not directive:
         return True
     token, (name, argument) = state.tokens[-1], directive.groups()
-    lines, options = token.content.split("\n")[:-1], {}
+    lines = token.content.split("\n")[:-1]
+    options: dict[str, str] = {}
     while len(options) < len(lines) and (option := _OPTION.fullmatch(lines[len(options)].strip())):
         if option[1] in options:
             break
