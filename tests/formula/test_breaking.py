@@ -92,3 +92,14 @@ def test_a_tall_inline_formula_gets_its_own_line_and_takes_its_comma(blog):
 def test_in_a_cell_it_stays_in_place(blog):
     page = blog.show("| a |\n|---|\n| $\\begin{pmatrix} a \\\\ b \\\\ c \\end{pmatrix}$ |")
     assert page.css_first("td img.math.inline")
+
+
+def test_a_product_breaks_between_its_factors():
+    broken = lines("p(x_1) p(x_2|x_1) p(x_3|x_1,x_2) p(x_4|x_1,x_2,x_3) p(x_5|x_1,x_2,x_3,x_4)")
+    assert len(broken) > 1 and all(line.startswith("p(") for line in broken)
+
+
+def test_long_text_wraps_at_its_spaces():
+    words = "Если функция непрерывна на отрезке, то она достигает на нём максимума".split()
+    broken = lines(rf"\text{{{' '.join(words)}}}")
+    assert len(broken) > 1 and " ".join(broken).split() == words

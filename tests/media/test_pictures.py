@@ -142,3 +142,12 @@ def test_the_cover_is_the_authors_or_the_first_picture_or_a_title_card(blog):
     assert {card.size for card in cards} == {(1200, 630)}
     # What no font has is left out, and is not drawn as a box.
     assert cards[0].tobytes() == cards[1].tobytes() != cards[2].tobytes()
+
+
+def test_an_svgs_css_colours_are_drawn_and_missing_letters_are_named(blog):
+    shapes = '<rect width="50" height="50" fill="var(--c)"/><rect x="50" width="50" height="50" style="fill:light-dark(rgb(0, 0, 255), #000)"/>'
+    image = published(blog, "a.svg", svg(f"<style>:root {{ --c: red }}</style>{shapes}")).convert(
+        "RGB"
+    )
+    assert [image.getpixel((x, 100)) for x in (100, 900)] == [(255, 0, 0), (0, 0, 255)]
+    assert "你 好" in blog.write("posts/a.svg", svg("<text>Я你好</text>")).run("build").output

@@ -103,7 +103,10 @@ def test_linked_files_are_published_but_private_ones_never(blog):
     for path, content in private.items():
         blog.write(path, content)
     (blog.root / "alias.txt").symlink_to(blog.root / ".git/config")
-    links = " ".join(f"[x](../{path})" for path in (*private, "alias.txt", "TGPRESS.TOML"))
+    (blog.root / "draft.txt").symlink_to(blog.root / "posts/_drafts/a.pdf")
+    links = " ".join(
+        f"[x](../{path})" for path in (*private, "alias.txt", "draft.txt", "TGPRESS.TOML")
+    )
     page = blog.write("posts/Статья 1.pdf", "%PDF").show(f"[paper](<Статья 1.pdf#page=2>) {links}")
     (link,) = page.css("article a")
     assert link.attributes["href"].endswith("/statya-1.pdf#page=2")

@@ -1,12 +1,13 @@
 """A row of a formula as the units between which a line may end, and what ending it there costs."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from tgpress.formula.ink import EM, Blot, moved
+from tgpress.formula.ink import EM, Blot, bounds_of, moved
 from tgpress.formula.mathjax_bridge import Spot
 from tgpress.formula.parsed import BIN, CLOSE, OP, OPEN, ORD, PUNCT, REL, ROWS, SCRIPTS, Node
 
@@ -17,10 +18,11 @@ RELATION: Final = 20
 COMMA: Final = 30
 SUM: Final = 35
 PRODUCT: Final = 50
-FACTOR: Final = 95
+FACTOR: Final = 70
 IN_BRACKETS: Final = 60
 NEVER: Final = math.inf
 
+_LONG_TEXT: Final = 8 * EM
 _BARS: Final = frozenset("|‖∥")
 _SIGNS: Final = frozenset("+−±∓∪∨⊕")
 _BINARY: Final = _SIGNS | frozenset("⋅×")
@@ -83,8 +85,24 @@ def atoms_of(sheet: Sheet, row: Node) -> list[Atom]:
         blots = moved(blots, 0, -whole.y) if whole.y else blots
         left = min(spot.x, *(blot.bounds[0] for blot in blots))
         right = max(spot.x + spot.width, *(blot.bounds[2] for blot in blots))
-        atoms.append(Atom(node, left, right, blots, after_newline=newline))
+        atom = Atom(node, left, right, blots, after_newline=newline)
+        atoms += _words(atom) if node.kind == "mtext" and right - left > _LONG_TEXT else [atom]
     _price(atoms)
+    return atoms
+
+
+def _words(text: Atom) -> list[Atom]:
+    """A long `\\text` as an atom for each word, if each of its letters is one blot."""
+    words = re.findall(r"\s*\S+\s*$|\s*\S+", text.node.text)
+    if sum(len(word.strip()) for word in words) != len(text.blots):
+        return [text]
+    atoms: list[Atom] = []
+    rest = text.blots
+    for word in words:
+        own, rest = rest[: len(word.strip())], rest[len(word.strip()) :]
+        left, _, right, _ = bounds_of(own)
+        node = structs.replace(text.node, text=word)
+        atoms.append(Atom(node, left, right, own, after_newline=text.after_newline and not atoms))
     return atoms
 
 

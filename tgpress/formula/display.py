@@ -51,7 +51,9 @@ def arrange(sheet: Sheet) -> Arranged:
         return unbroken()
     groups = groups_of(sheet, sheet.root, [])
     rows = [row for group in groups for row in group]
-    too_wide = sum(row.atoms[-1].right - row.atoms[0].left > WIDTH for row in rows)
+    # Breaks add up and a shrink is paid for once, so it must cost more the more there is to break.
+    widths = [(row.atoms[-1].right - row.atoms[0].left) / WIDTH for row in rows]
+    too_wide = sum(max(1, int(width / 2)) for width in widths if width > 1)
     cases = cases_of(sheet, rows[0].atoms) if len(rows) == 1 else None
     boxed = boxed_of(sheet, rows[0]) if len(rows) == 1 else None
     best = NEVER if has_newline else _shrink_cost(natural, too_wide)

@@ -142,6 +142,12 @@ def _break_row(row: Row, column: float, width: float) -> Broken:
     lines, start = [], 0
     while start < len(atoms):
         end = best[start][1]
-        lines.append(Line(atoms[start:end], indent(start), row.tag if end == len(atoms) else []))
+        # A remark starts right of the relations, if there is room for it there.
+        room = width - (atoms[end - 1].right - atoms[start].left)
+        is_remark = (
+            start > row.pivot and atoms[start].cost <= COMMA and atoms[start].node.role != REL
+        )
+        x = max(indent(start), min(column + INDENT, room)) if is_remark else indent(start)
+        lines.append(Line(atoms[start:end], x, row.tag if end == len(atoms) else []))
         start = end
     return Broken(best[0][0] + (HANGING_COST if hangs else 0), lines)

@@ -11,6 +11,8 @@ from tgpress.model.diagnostic import Place, Report, did_you_mean
 _BRACES: Final = r"give every { its }, and write \{ and \} for braces that are shown"
 _RUNAWAY: Final = ("a macro expands without end", "look for a macro that calls itself")
 _SPLIT: Final = "split it into several formulas"
+# No slips of the finger: authors define these themselves, or have them from a package.
+_OWN_MACROS: Final = frozenset("abs norm tr Tr dv pdv dd qty Var Cov Aut Hom eps diag rank".split())
 _REWORDED: Final = {
     "MaxMacroSub1": _RUNAWAY,
     "MaxMacroSub2": _RUNAWAY,
@@ -42,7 +44,8 @@ def explained(name: str, message: str) -> Mistake:
         return Mistake(*_REWORDED[name])
     if name == "UndefinedControlSequence":
         command = message.rpartition(" ")[2]
-        known = (f"\\{macro}" for macro in engine().names()["macro"])
+        names = [] if command[1:] in _OWN_MACROS else engine().names()["macro"]
+        known = (f"\\{macro}" for macro in names)
         define = r"define it with \newcommand, in this post or in macros.tex"
         return Mistake(
             f"unknown command {command}", did_you_mean(command, known) or define, command

@@ -59,6 +59,7 @@ class Plan:
         """A job for each (TeX, display), whose key is in `readings`."""
         latest: dict[tuple[str, bool], Reading] = {}
         jobs: list[Job] = []
+        self.labels = {}
         for _ in range(MAX_ROUNDS):
             previous, jobs = jobs, self._jobs(formulas, latest)
             if jobs == previous:

@@ -120,6 +120,12 @@ def _table_groups(sheet: Sheet, table: Node) -> list[list[Row]]:
         cells = _cells(sheet, row)
         if atoms := _joined(cells):
             pivot = len(cells[0])
+            if table.attributes.get("columnalign", "").startswith("left") and 0 < pivot < len(
+                atoms
+            ):
+                # A left-aligned first column keeps its width.
+                gap = next(filter(None, cells[1:]))[0].left - atoms[pivot].left
+                atoms[pivot:] = [atom.shifted(gap) for atom in atoms[pivot:]]
             if pivot < len(atoms):
                 for atom in atoms[:pivot]:
                     atom.cost = NEVER

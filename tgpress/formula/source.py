@@ -1,6 +1,7 @@
 """The TeX to set for a formula, given what stands around it."""
 
 import re
+from itertools import accumulate
 from typing import Final
 
 from msgspec import structs
@@ -33,6 +34,29 @@ def tex_of(math: tree.Math) -> str:
     last_row = _LAST_ROW.search(tex)
     at = last_row.start() if last_row else len(tex)
     return f"{tex[:at]}\n{ending}{tex[at:]}"
+
+
+def without_comments(tex: str) -> str:
+    """For the page to quote. A `%` after a digit, or among words in braces, is a sign."""
+
+    def line(text: str) -> str:
+        for sign in re.finditer(r"\\.|(?<!\d)%", text):
+            before = text[: sign.start()]
+            is_sign = re.search(
+                r"\\(?:text|mbox)\w*\{[^{}]*$" + ("" if "\n" in tex else r"|\d $"), before
+            )
+            if sign[0] == "%" and not is_sign:
+                return before
+        return text
+
+    return ("\n".join(map(line, tex.split("\n"))) if "%" in tex else tex).strip()
+
+
+def definitions_in(macros: str) -> list[tuple[int, str]]:
+    """A file of macros cut before each line that starts a command, with that line's number."""
+    parts = re.split(r"(?m)^(?=\\[a-zA-Z])", macros)
+    lines = accumulate((part.count("\n") for part in parts), initial=1)
+    return [(line, part) for line, part in zip(lines, parts, strict=False) if part.strip()]
 
 
 def with_stops(post: tree.Post) -> tree.Post:

@@ -9,7 +9,13 @@ from tgpress.formula.drawn import Drawn, Mode
 from tgpress.formula.mathjax_bridge import BATCH, StalledError
 from tgpress.formula.mistakes import place_of
 from tgpress.formula.plan import Plan, Reading
-from tgpress.formula.source import confined_formulas, tex_of, with_stops
+from tgpress.formula.source import (
+    confined_formulas,
+    definitions_in,
+    tex_of,
+    with_stops,
+    without_comments,
+)
 from tgpress.formula.text import anchor_of
 from tgpress.model import tree
 from tgpress.model.diagnostic import NOWHERE, Place, Report, did_you_mean
@@ -30,18 +36,15 @@ def typeset(
 ) -> tree.Post:
     """With `native`, a formula that Telegram's clients can draw stays `Math`, in their TeX."""
     plan = Plan(memo, native)
-    # A file of macros is often pasted from a post, dollars and all.
-    macros = re.sub(
-        r"(?m)^\s*?(\$\$?|\\[\[\]()])[ \t]*$", lambda m: "\n" * m[0].count("\n"), macros
-    )
     try:
-        setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
+        preamble = _preamble(macros, plan, report) if macros else []
+        setter = _Setter(with_stops(post), report, preamble, fonts, memo, plan, native)
         if tall := setter.needing_own_lines():
             post = rewrite(
                 setter.post,
                 {tree.Math: lambda m: [structs.replace(m, display=True) if id(m) in tall else m]},
             )
-            setter = _Setter(with_stops(post), report, macros, fonts, memo, plan, native)
+            setter = _Setter(with_stops(post), report, preamble, fonts, memo, plan, native)
         return setter.finished()
     except StalledError as error:
         tex = plan.sources.get(error.args[0])
@@ -54,24 +57,42 @@ def typeset(
         plan.close()
 
 
+def _preamble(macros: str, plan: Plan, report: Report) -> list[tuple[str, bool]]:
+    """The blog's macros, as formulas to read before the post's own."""
+    own = Report(MACROS_FILE, macros)
+    # They are often pasted from a post, dollars and all.
+    macros = re.sub(r"(?m)^[ \t]*(\$\$?|\\[\[\]()])[ \t]*$", "", macros)
+    (whole,) = plan.settle([(macros, True)])
+    if not plan.readings[whole.key].mistake:
+        return [(macros, True)]
+    # One at a time, so that a mistake has a line and costs no other definition.
+    parts = definitions_in(macros)
+    preamble = [(tex, True) for _, tex in parts]
+    for (line, tex), job in zip(parts, plan.settle(preamble), strict=True):
+        if mistake := plan.readings[job.key].mistake:
+            own.error(
+                place_of(mistake.culprit, tex, Place(line, 1), own), mistake.message, mistake.hint
+            )
+    report.diagnostics += own.diagnostics
+    return preamble
+
+
 class _Setter:
     def __init__(
         self,
         post: tree.Post,
         report: Report,
-        macros: str,
+        preamble: list[tuple[str, bool]],
         fonts: Fonts,
         memo: Memo,
         plan: Plan,
         native: bool,
     ) -> None:
         self.post, self._report, self._plan, self._native = post, report, plan, native
-        self._macros = macros
         self._confined = confined_formulas(post)
         formulas = [m for m in find(post, tree.Math) if len(m.tex) <= MAX_FORMULA_LENGTH]
         sources = [(tex_of(m), self._mode(m) == "display") for m in formulas]
-        jobs = plan.settle([(macros, True), *sources] if macros else sources)
-        self._preamble = jobs.pop(0) if macros else None
+        jobs = plan.settle([*preamble, *sources])[len(preamble) :]
         self._jobs = {id(math): job for math, job in zip(formulas, jobs, strict=True)}
         self._formulas = formulas
         self._fonts = fonts
@@ -103,11 +124,6 @@ class _Setter:
         return {id(m) for m in self._formulas if self._mode(m) == "inline" and needs(m)}
 
     def finished(self) -> tree.Post:
-        if self._preamble and (mistake := self._plan.readings[self._preamble.key].mistake):
-            report = Report(MACROS_FILE, self._macros)
-            place = place_of(mistake.culprit, self._macros, Place(1, 1), report)
-            error = report.make("error", place, mistake.message, mistake.hint)
-            self._report.diagnostics.append(error)
         return rewrite(self.post, {tree.Math: self._set})
 
     def _mode(self, math: tree.Math) -> Mode:
@@ -128,7 +144,7 @@ class _Setter:
         if id(math) not in self._jobs:
             message = f"this formula is longer than {MAX_FORMULA_LENGTH:,} characters"
             return self._refused(math, message, "split it into several, or close its dollars")
-        reading, tex = self._reading(math), math.tex.strip()
+        reading, tex = self._reading(math), without_comments(math.tex)
         if mistake := reading.mistake:
             return self._refused(math, mistake.message, mistake.hint, mistake.culprit)
         own = dict(reading.labels)
@@ -190,8 +206,8 @@ class _Setter:
 
 def _as_code(math: tree.Math) -> list[tree.Inline]:
     if math.display:
-        return [tree.Embedded(tree.CodeBlock(math.tex.strip() + math.stop, "latex"))]
-    return [tree.Code(" ".join(math.tex.split()))]
+        return [tree.Embedded(tree.CodeBlock(without_comments(math.tex) + math.stop, "latex"))]
+    return [tree.Code(" ".join(without_comments(math.tex).split()))]
 
 
 def _is_picture(reading: Reading) -> bool:

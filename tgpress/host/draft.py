@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from tgpress.model.diagnostic import Diagnostic, Report
 from tgpress.pipeline.scaffold import quoted
-from tgpress.reader.fields import split_front_matter
+from tgpress.reader.fields import OPENER, split_front_matter
 
 # An upload is named by a hash of its content, which only someone who has the picture knows.
 UPLOAD_NAME: Final = re.compile(r"\b[0-9a-f]{20}\.(?:png|jpg|gif)\b")
@@ -41,7 +41,7 @@ def as_file(draft: Draft, date: str) -> tuple[str, range]:
     """Its text, and the lines that were added to it. Its own front matter wins."""
     text = draft.markdown.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     own, body = split_front_matter(text, Report(""))
-    opener = re.match(r"\s*?(---|\+\+\+)[ \t]*\n", text) if body != text else None
+    opener = OPENER.match(text) if body != text else None
     sign = " =" if opener and opener[1] == "+++" else ":"
     lines = [
         f"{key}{sign} {quoted(value)}\n"

@@ -110,4 +110,5 @@ class Pictures:
 
 def _is_unloadable(url: tree.Url) -> bool:
     parts = urlsplit(url.href)
-    return bool(_UNLOADABLE.search(parts.netloc + parts.path))
+    asked = re.search(r"(?:^|&)(?:format|fm)=(?:webp|avif|svg)", parts.query)
+    return bool(asked or _UNLOADABLE.search(parts.netloc + parts.path))

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, cast
 
 from PIL import Image, ImageOps, ImageSequence
 
@@ -119,6 +119,9 @@ def _prepared(image: Image.Image, backdrop: tuple[int, int, int] | None = None) 
     """Scaled, opaque and padded, with nothing left of the file that it came from."""
     if image.mode.startswith("I;16"):
         image = image.convert("I").point(lambda level: level / 256).convert("L")
+    elif image.mode in ("F", "I"):
+        brightest = cast("float", image.getextrema()[1]) or 1
+        image = image.point(lambda level: level * (255 / brightest)).convert("L")
     opaque = _is_opaque(image)
     mode = "RGB" if opaque else "RGBA"
     if image.mode != mode:
@@ -139,7 +142,8 @@ def _prepared(image: Image.Image, backdrop: tuple[int, int, int] | None = None) 
 def _backdrop(image: Image.Image) -> tuple[int, int, int]:
     """White, unless the picture was drawn for a dark page and would vanish on it."""
     shades = image.convert("L").histogram(image.getchannel("A"))
-    return _DARK if sum(shades[:200]) < sum(shades) / 200 else _WHITE
+    has_dark, has_white = sum(shades[:70]) > sum(shades) / 200, sum(shades[215:]) > sum(shades) / 10
+    return _DARK if has_white and not has_dark else _WHITE
 
 
 def _animation(image: Image.Image, data: bytes) -> Raster:

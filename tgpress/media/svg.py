@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -18,6 +19,9 @@ WIDTH: Final = CANVAS_WIDTH
 MAX_HEIGHT: Final = 2560
 
 _NAMESPACE: Final = "http://www.w3.org/2000/svg"
+_SERIF: Final = re.compile(
+    r"(font(?:-family)?[=:][^;<>=]{0,80}?)(?:(?<!sans-)\bserif\b|Times(?: New Roman)?)"
+)
 _FAMILIES: Final = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique", "DejaVuSansMono")
 _SERIFS: Final = ("DejaVuSerif", "DejaVuSerif-Bold", "DejaVuSerif-Italic", "STIXGeneral")
 
@@ -45,13 +49,17 @@ def self_contained(data: bytes, read: Callable[[str], bytes]) -> str:
     if level or count > MAX_ELEMENTS:
         raise Refusal("is too complex a drawing", "export it as PNG")
     ElementTree.register_namespace("", _NAMESPACE)
-    return ElementTree.tostring(root, encoding="unicode")
+    return _with_plain_colours(ElementTree.tostring(root, encoding="unicode"))
 
 
 def rendered(svg: str, fonts: Fonts) -> bytes:
     import resvg_py
 
     files = [*fonts.standard(*_FAMILIES, *_SERIFS), *fonts.own] if "<text" in svg else []
+    if files:
+        _refuse_missing_letters(svg, files)
+        # A family that isn't here falls back to `serif`, and most that drawings name are sans.
+        svg = _SERIF.sub(r"\1DejaVu Serif", svg)
     try:
         return bytes(
             resvg_py.svg_to_bytes(
@@ -62,7 +70,7 @@ def rendered(svg: str, fonts: Fonts) -> bytes:
                 skip_system_fonts=True,
                 font_files=[str(file) for file in files],
                 font_family="DejaVu Sans",
-                serif_family="DejaVu Serif",
+                serif_family="DejaVu Sans",
                 sans_serif_family="DejaVu Sans",
                 monospace_family="DejaVu Sans Mono",
             )
@@ -72,6 +80,32 @@ def rendered(svg: str, fonts: Fonts) -> bytes:
         raise
     except BaseException as error:
         raise Refusal(f"can't be drawn: {error}", "export it as PNG") from None
+
+
+def _with_plain_colours(svg: str) -> str:
+    """The renderer would paint CSS's `var()` and `light-dark()` black."""
+    values: dict[str, str] = dict(
+        reversed(re.findall(r"(--[\w-]{1,99})\s*:\s*([^;}\"<]{1,200})", svg))
+    )
+    colour = r"((?:[^(),]|\([^()]{0,99}\)){1,99})"
+    for _ in range(2):
+        svg = re.sub(
+            rf"var\(\s*(--[\w-]+)\s*(?:,{colour})?\)",
+            lambda m: values.get(m[1], m[2] or "black"),
+            svg,
+        )
+        svg = re.sub(rf"light-dark\({colour},{colour}\)", r"\1", svg)
+    return svg
+
+
+def _refuse_missing_letters(svg: str, files: list[Path]) -> None:
+    from tgpress.media.lettering import has_letter
+
+    words = re.sub("<[^>]*>", "", "".join(re.findall(r"(?s)<text\b.*?</text>", svg)))
+    letters = (c for c in dict.fromkeys(words) if c.isalnum() and not c.isascii())
+    if missing := [c for c in letters if not any(has_letter(file, c) for file in files)]:
+        hint = "put a .ttf or .otf font that has them in the blog's fonts/ folder"
+        raise Refusal(f"has letters that no font has: {' '.join(missing[:8])}", hint)
 
 
 def _inline_references(element: ElementTree.Element, read: Callable[[str], bytes]) -> None:

@@ -2,7 +2,6 @@
 
 import unicodedata
 import zlib
-from functools import lru_cache
 from pathlib import Path
 from typing import Final
 
@@ -10,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from tgpress.instant_view.png import shaded_png
+from tgpress.media.lettering import font_at, has_letter
 from tgpress.model.files import Fonts
 
 # The shape that link previews are cropped to.
@@ -27,7 +27,7 @@ def title_card(title: str, site: str, fonts: Fonts) -> bytes:
     pen = ImageDraw.Draw(image)
     file, words = _drawable(title[:300], files)
     for size in _TYPE_SIZES:
-        font = _font(file, size)
+        font = font_at(file, size)
         lines = _wrapped(words, font)
         if len(lines) * size * 1.25 <= 350 and " ".join(lines) == words:
             break
@@ -38,33 +38,23 @@ def title_card(title: str, site: str, fonts: Fonts) -> bytes:
         pen.text((_MARGIN, top + index * size * 1.25), line, 255, font)
     pen.rectangle((_MARGIN, 510, _MARGIN + 96, 515), 170)
     file, words = _drawable(site[:100], [*fonts.standard("DejaVuSans"), *fonts.own])
-    for line in _wrapped(words, _font(file, 34))[:1]:
-        pen.text((_MARGIN, 534), line, 190, _font(file, 34))
+    for line in _wrapped(words, font_at(file, 34))[:1]:
+        pen.text((_MARGIN, 534), line, 190, font_at(file, 34))
     backdrop = _BACKDROPS[zlib.crc32(title.encode()) % len(_BACKDROPS)]
     return shaded_png(np.asarray(image), SIZE, (0, 0), backdrop, _INK)
 
 
-@lru_cache(maxsize=32)
-def _font(file: Path, size: int) -> ImageFont.FreeTypeFont:
-    # The other engine depends on the system's libraries, so CI would draw something else.
-    return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
-
-
-def _has(file: Path, character: str) -> bool:
-    try:
-        font = _font(file, 20)
-    except OSError:
-        return False
-    if unicodedata.bidirectional(character) in ("R", "AL"):
-        return False
-    return character.isspace() or bytes(font.getmask(character)) != bytes(font.getmask("\uffff"))
+def _runs_forwards(character: str) -> bool:
+    return unicodedata.bidirectional(character) not in ("R", "AL")
 
 
 def _drawable(text: str, files: list[Path]) -> tuple[Path, str]:
     """The font that has most of `text`, and that much of it: never an empty box."""
     if text.isascii():
         return files[0], " ".join(text.split())
-    known = {file: {c for c in set(text) if _has(file, c)} for file in files}
+    known = {
+        file: {c for c in set(text) if has_letter(file, c) and _runs_forwards(c)} for file in files
+    }
     file = max(files, key=lambda file: len(known[file]))
     return file, " ".join("".join(c for c in text if c in known[file]).split())
 

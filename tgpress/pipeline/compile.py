@@ -20,12 +20,11 @@ from tgpress.model.memo import Memo
 from tgpress.model.names import digest, slugify
 from tgpress.model.site import Card
 from tgpress.model.walk import find, plain_text, rewrite, walk
-from tgpress.pipeline.folder import FONTS, Source, fingerprint
+from tgpress.pipeline.folder import DRAFTS_FOLDER, FONTS, Source, fingerprint
 from tgpress.pipeline.summary import Anchors, Reads, Summary, find_anchor
 from tgpress.reader.limits import MAX_NOTEBOOK_BYTES, MAX_POST_BYTES
 from tgpress.reader.post import Reader
 
-DRAFTS_FOLDER: Final = "_drafts"
 # About what a preview card shows.
 MAX_DESCRIPTION: Final = 200
 MAX_TITLE: Final = 300

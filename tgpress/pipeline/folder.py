@@ -15,6 +15,7 @@ from tgpress.model.settings import SETTINGS_FILE
 
 MANIFEST_FILE: Final = ".tgpress-manifest.json"
 POST_SUFFIXES: Final = (".md", ".markdown", ".qmd", ".ipynb")
+DRAFTS_FOLDER: Final = "_drafts"
 FONTS: Final = "fonts/"
 # GitHub warns of a larger file.
 MAX_FILE_BYTES: Final = 50 * 2**20
@@ -140,6 +141,12 @@ class Folder:
             inside = os.sep + place[len(base) :]
             if f"{os.sep}." in inside or inside.lower().endswith(os.sep + SETTINGS_FILE):
                 raise Refusal("is private, and is never published", "copy it under another name")
+        is_draft = DRAFTS_FOLDER in real[len(self._bases[-1]) :].lower().split(os.sep)
+        disguised = real.lower().endswith(POST_SUFFIXES) and not written.lower().endswith(
+            POST_SUFFIXES
+        )
+        if real != written and (is_draft or disguised):
+            raise Refusal("is a link to a draft, or to a post's source", "remove the link")
         return real
 
     def _walk(self, folder: str, seen: set[str], passed: list[Diagnostic]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from tgpress.model.diagnostic import Refusal, Report
 from tgpress.model.files import Files, decode
 from tgpress.model.names import MEDIA_FOLDER, folded, slugify
 from tgpress.model.walk import rewrite
-from tgpress.pipeline.folder import POST_SUFFIXES, Source
+from tgpress.pipeline.folder import DRAFTS_FOLDER, POST_SUFFIXES, Source
 from tgpress.pipeline.summary import Summary, find_anchor
 
 _PAGE_SUFFIXES: Final = (*POST_SUFFIXES, ".html", ".htm")
@@ -123,7 +123,7 @@ def _stem(path: str) -> str:
 def _is_private_text(path: str, data: bytes) -> bool:
     """Markdown is never published as a file: its comments are private, and it may be a draft."""
     lower = path.lower()
-    if "_drafts" in lower.split("/"):
+    if DRAFTS_FOLDER in lower.split("/"):
         return True
     if not lower.endswith(".ipynb"):
         return lower.endswith(POST_SUFFIXES)

@@ -25,8 +25,10 @@ _IMPLIED: Final = {
 
 
 class Builder:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, cell_defaults: str) -> None:
         self.report = report
+        # The front matter's options for cells of code.
+        self.cell_defaults = cell_defaults
         self.wants_contents = False
         # Footnotes by label. Until they are numbered, a mark holds its label's index here.
         self.note_labels: dict[str, int] = {}

@@ -7,11 +7,15 @@ from tgpress.model.diagnostic import Place, Report
 
 Value = str | list["Value"] | dict[str, "Value"]
 
-_OPENER: Final = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n", re.MULTILINE)
+OPENER: Final = re.compile(
+    r"(?:\s*<!--(?:[^-]|-(?!->)){0,2000}-->){0,5}\s*?^(---|\+\+\+)[ \t]*\n", re.MULTILINE
+)
 _FIRST_KEY: Final = re.compile(
     r"""(?:\s*#.*\n)*\s*(?:["']?\w[\w .-]{0,40}["']?[ \t]*[:=]|\[\w+\]\n)"""
 )
 _KEY_LINE: Final = re.compile(r"""(?m)^[ \t]*["']?([\w-]+)["']?[ \t]*[:=][ \t]*(.*)""")
+_QUOTED: Final = re.compile(r'(?m)^[\w-]+[ \t]*[:=][ \t]*".*')
+_FORMULA: Final = re.compile(r"\$[^$]+\$|\\\\?\(.{1,500}?\\\)")
 # Front matter is a few lines. Past these limits its parsers would take long or run out of stack.
 MAX_LENGTH: Final = 100_000
 _TOO_DEEP: Final = re.compile(r"(?:[\[{][^\[\]{}]*+){50}|(?:[-?] +){50}| {200}")
@@ -24,7 +28,7 @@ class Field(NamedTuple):
 
 def split_front_matter(text: str, report: Report, cell: int = 0) -> tuple[dict[str, Field], str]:
     """The fields by lower-case key, and `text` with their lines left blank."""
-    opener = _OPENER.match(text)
+    opener = OPENER.match(text)
     if not opener:
         return {}, text
     fence, first = opener[1], opener[0].count("\n")
@@ -55,6 +59,7 @@ def split_front_matter(text: str, report: Report, cell: int = 0) -> tuple[dict[s
             raise _BrokenError(
                 -1, "is too long or too deeply nested", "keep it to a few plain keys"
             )
+        source = _QUOTED.sub(_with_tex_kept, source)
         pairs = _toml(source, lines, first) if fence == "+++" else _yaml(source)
     except _BrokenError as error:
         line, problem, hint = error.args
@@ -71,6 +76,13 @@ def split_front_matter(text: str, report: Report, cell: int = 0) -> tuple[dict[s
         if earlier.value != value:
             fields[f"{key.lower()} again"] = Field(value, place(line))
     return fields, body
+
+
+def _with_tex_kept(line: re.Match[str]) -> str:
+    r"""Between double quotes, the `\t` of `$\theta$` would be read as a tab."""
+    return _FORMULA.sub(
+        lambda tex: re.sub(r'\\[\\"]|\\', lambda b: b[0].ljust(2, "\\"), tex[0]), line[0]
+    )
 
 
 class _BrokenError(Exception):

@@ -33,6 +33,17 @@ class FrontMatterReader:
         self._report.error(self.place(key), f"{key} must be text", "put it in quotes")
         return ""
 
+    def description(self) -> tuple[str, Place]:
+        has_subtitle = isinstance(self._value("subtitle"), str) and not self._value("description")
+        key = "subtitle" if has_subtitle else "description"
+        return self.text(key), self.place(key)
+
+    def cell_defaults(self) -> str:
+        options = self._value("execute")
+        return (
+            " ".join(f"{k}: {v}" for k, v in options.items()) if isinstance(options, dict) else ""
+        )
+
     def read(self, name: str) -> tree.FrontMatter:
         """`name` is the file's, or its folder's for an index, without a suffix."""
         for key in _KEYS:

@@ -44,7 +44,7 @@ _INLINE: Final[dict[str, tuple[InlineRule, ...]]] = {
         attributes.bracketed_span,
     ),
     "^": (references.inline_footnote, attributes.block_id),
-    "@": (references.equation_reference,),
+    "@": (references.equation_reference, references.cross_reference),
     "h": (links.bare_address,),
     "w": (links.bare_address,),
 }
@@ -58,7 +58,7 @@ _INTERRUPTING: Final[dict[str, tuple[BlockRule, ...]]] = {
     ">": (rules_block.blockquote,),
     "#": (heading,),
     "<": (tags.interrupts,),
-    ":": (div,),
+    **dict.fromkeys(":/", (div,)),
     "[": (callout, footnote_def),
     "_": (rules_block.hr,),
     **dict.fromkeys("!?=", (admonition,)),

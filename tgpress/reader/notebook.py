@@ -11,6 +11,7 @@ from tgpress.model import tree
 from tgpress.model.diagnostic import Place, Refusal, Report
 from tgpress.model.walk import rewrite
 from tgpress.reader.builder import Builder
+from tgpress.reader.cell_options import shown_of
 from tgpress.reader.fields import Field, split_front_matter
 from tgpress.reader.flow import as_blocks
 from tgpress.reader.html import add_literal_html
@@ -22,7 +23,6 @@ Bundle = dict[str, Any]
 
 _PICTURES: Final = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _COLOURS: Final = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_QUARTO_OPTION: Final = re.compile(r"(?m)^#\|\s*([\w-]+):\s*(.*)\n?")
 
 
 class _Output(Struct):
@@ -61,9 +61,12 @@ def open_notebook(text: str, report: Report) -> tuple[dict[str, Field], Notebook
         for key in ("title", "draft")
         if isinstance(notebook.metadata.get(key), str | bool)
     }
-    if notebook.cells and (first := notebook.cells[0]).cell_type != "code":
-        written, first.source = split_front_matter(_joined(first.source), report, cell=1)
-        fields |= written
+    # Colab and others put a cell of their own first.
+    for number, cell in enumerate(notebook.cells[:3], 1):
+        is_likely = number == 1 or cell.cell_type == "raw" or "\ndraft:" in cell.source
+        if is_likely and cell.cell_type != "code":
+            written, cell.source = split_front_matter(_joined(cell.source), report, number)
+            fields |= written
     return fields, notebook
 
 
@@ -74,20 +77,20 @@ def notebook_blocks(notebook: Notebook, builder: Builder) -> list[tree.Block]:
     blocks: list[tree.Block] = []
     for number, cell in enumerate(notebook.cells, 1):
         source, place = _joined(cell.source), Place(1, cell=number)
-        options = dict(_QUARTO_OPTION.findall(source)) if cell.cell_type == "code" else {}
         tags = str(cell.metadata.get("tags", "")).replace("_", "-")
-        if "remove-cell" in tags or options.get("include") == "false":
+        if "remove-cell" in tags:
             continue
         if cell.cell_type == "markdown":
             add_markdown(builder, source, number)
         elif cell.cell_type == "code":
-            code = _QUARTO_OPTION.sub("", source).strip("\n")
-            if code.strip() and "remove-input" not in tags and options.get("echo") != "false":
-                shown = tree.CodeBlock(code, re.sub(r"[^\w+#-]", "", language.lower()) or "python")
-                builder.add(tree.Details((), (shown,)) if "hide-input" in tags else shown)
-            if "remove-output" not in tags and options.get("output") != "false":
-                for output in cell.outputs:
-                    _add_output(builder, output, place)
+            shown = shown_of(source, builder.cell_defaults)
+            if shown.code.strip() and "remove-input" not in tags:
+                code = tree.CodeBlock(
+                    shown.code, re.sub(r"[^\w+#-]", "", language.lower()) or "python"
+                )
+                builder.add(tree.Details((), (code,)) if "hide-input" in tags else code)
+            for output in cell.outputs if shown.output and "remove-output" not in tags else ():
+                _add_output(builder, output, place)
         elif source.strip():
             builder.report.warn(
                 place, "a raw cell is left out", "make it a Markdown cell to show it"
@@ -106,9 +109,11 @@ def _add_output(builder: Builder, output: _Output, place: Place) -> None:
             add_literal_html(builder, markup, place)
         elif lone := re.fullmatch(r"\$\\displaystyle([^$]*)\$", text.strip()):
             builder.add(tree.Paragraph((tree.Math(lone[1], True, place),)))
+        elif "text/markdown" not in data and not re.search(r"\$|\\[(\[]|\\begin", text):
+            builder.add(tree.Paragraph((tree.Math(text, True, place),)))
         else:
             add_markdown(builder, text, place.cell)
-    elif "<table" in markup and len(markup) <= MAX_POST_BYTES:
+    elif markup and len(markup) <= MAX_POST_BYTES and ("<table" in markup or _is_only_html(data)):
         add_literal_html(builder, markup, place)
     else:
         if markup or any(kind.startswith("application/") for kind in data):
@@ -119,6 +124,12 @@ def _add_output(builder: Builder, output: _Output, place: Place) -> None:
         raw = (line.rstrip("\r").rpartition("\r")[2] for line in _COLOURS.sub("", text).split("\n"))
         if shown := "\n".join(raw).strip("\n"):
             builder.add(tree.CodeBlock(shown, "output"))
+
+
+def _is_only_html(data: Bundle) -> bool:
+    """Whether it is static HTML, whose plain text only names its class."""
+    is_placeholder = _joined(data.get("text/plain", "<")).startswith("<")
+    return is_placeholder and "<script" not in _joined(data["text/html"])
 
 
 def _with_attachments(blocks: tuple[tree.Block, ...], files: dict[str, Bundle]) -> list[tree.Block]:

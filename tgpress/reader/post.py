@@ -50,7 +50,7 @@ class Reader:
         return tree.Post(self.front, (tree.Text(self._name),), (), ())
 
     def _read(self) -> tree.Post:
-        builder = Builder(self._report)
+        builder = Builder(self._report, self._fields.cell_defaults())
         if self._notebook:
             from tgpress.reader.notebook import notebook_blocks
 
@@ -59,7 +59,7 @@ class Reader:
             # kramdown wants a list for its table of contents to replace.
             add_markdown(builder, re.sub(r"(?m)^(?:[-*]|1\.) .*(?=\n\{:\s*toc\})", "", self._text))
             blocks = list(as_blocks(builder.take()))
-        add_phrase(builder, self._fields.text("description"), self._fields.place("description"))
+        add_phrase(builder, *self._fields.description())
         description = as_inlines(builder.take())
         title = self._title(blocks)
         front = structs.replace(self.front, toc=True) if builder.wants_contents else self.front

@@ -32,7 +32,8 @@ def link_target(address: str, place: Place) -> tree.Target:
 def image_source(address: str) -> tree.ImageSource:
     address = _cleaned(address)
     if re.match("https?:", address, re.IGNORECASE):
-        return _url(address)
+        # That address is a web page about the picture, which GitHub alone knows to look behind.
+        return _url(re.sub(r"^(https://github\.com/[^/]+/[^/]+)/blob/", r"\1/raw/", address))
     if address[:5].lower() == "data:":
         head, _, data = address.partition(",")
         try:

@@ -11,6 +11,7 @@ from tgpress.model import tree
 from tgpress.model.diagnostic import Place
 from tgpress.reader import html
 from tgpress.reader.builder import Builder
+from tgpress.reader.cell_options import shown_of
 from tgpress.reader.flow import BOUNDARY, as_inlines
 from tgpress.reader.markdown import parse, parse_inline
 from tgpress.reader.scanning import Env
@@ -106,6 +107,10 @@ class _Feeder:
             start = Place(place.line + 1, 1, cell=self._cell)
             self._builder.add(tree.Paragraph((tree.Math(code, True, start, label),)))
             return
+        if re.match(r"\s*\{(?:python|r|julia|ojs|bash)\b", info, re.IGNORECASE):
+            code = shown_of(code, self._builder.cell_defaults, info).code
+            if not code:
+                return
         if language == "mermaid":
             hint = "export the diagram as a picture, and put that in the post"
             self._report.warn(place, "a Mermaid diagram is shown as code", hint)
@@ -138,7 +143,7 @@ class _Feeder:
         tex, meta = token.content, token.meta
         place = self._place(meta["inner"], meta["inner"] + len(tex))
         if self.escaped and token.type != "math_code":
-            tex = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", tex)
+            tex = _unescaped(tex)
         display = token.type.startswith("math_display")
         if token.type == "math_dollars":
             big = len(tex) > MAX_INLINE_DOLLARS or _BLOCK_TEX.search(tex)
@@ -154,9 +159,10 @@ class _Feeder:
                 html.add_element(builder, content, place)
             case "image":
                 alt = _SIZE.sub("", "".join(map(_alt, token.children or ())))
-                self._picture(
-                    str(token.attrs["src"]), alt, str(token.attrs.get("title", "")), place
-                )
+                # To Quarto, the words of a numbered figure are its caption.
+                is_numbered = self._content.startswith("{#fig-", token.meta.get("end", 0))
+                title = str(token.attrs.get("title", content if is_numbered else ""))
+                self._picture(str(token.attrs["src"]), alt, title, place)
             case "address":
                 builder.open("a", {"href": content}, place, markdown=True)
                 builder.add(tree.Text(content))
@@ -172,6 +178,10 @@ class _Feeder:
                     self._report.warn(place, f"there is no footnote {content}", hint)
             case "anchor" if content:
                 builder.add(tree.Anchor(content))
+            case "lone_dollar":
+                hint = r"end the formula with $, or write \$ for the sign itself"
+                self._report.warn(place, "this $ is never closed, so it is shown as text", hint)
+                builder.add(tree.Text("$"))
             case "toc":
                 builder.wants_contents = True
             case "details":
@@ -191,7 +201,8 @@ class _Feeder:
             case "math_unclosed" | "comment_unclosed":
                 closer = _CLOSERS.get(content) or content.replace("begin", "end", 1)
                 place = Place(place.line, place.column, len(content), place.cell)
-                self._report.error(place, f"{content} is never closed", f"end it with {closer}")
+                hint = f"end it with {closer}; or, if it is only text, put it in `backticks`"
+                self._report.error(place, f"{content} is never closed", hint)
                 builder.add(tree.Code(content))
 
     def _note_labels(self) -> set[str]:
@@ -222,8 +233,9 @@ class _Feeder:
             self._report.warn(place, f"{token.content} is shown as a link", hint)
         fragment = fragment.rpartition("#")[2]
         target = tree.Local(path, fragment, True, place) if path else tree.Fragment(fragment, place)
-        name = tree.Text(" › ".join(filter(None, (path, fragment))))
-        self._builder.add(tree.Link(target, self._aside(words, place) or (name,)))
+        name = " › ".join(filter(None, (path, fragment)))
+        label = self._aside(words or (name if "$" in name else ""), place) or (tree.Text(name),)
+        self._builder.add(tree.Link(target, label))
 
 
 def _was_escaped(token: Token) -> bool:
@@ -231,6 +243,13 @@ def _was_escaped(token: Token) -> bool:
     tex = token.content
     is_set = token.type == "math_inline" and "\\\\{" in tex and "\\\\}" in tex
     return token.type.endswith("_doubled") or (is_set and not re.search("begin|substack", tex))
+
+
+def _unescaped(tex: str) -> str:
+    # Rows that end in a plain \\ were not escaped, whatever the rest of the post does.
+    has_plain_rows = re.search(r"(?<!\\)\\begin", tex) and "\\\\\\" not in tex
+    rows = r"\\\\(?![!-/:-@\[-`{-~])|" if has_plain_rows else ""
+    return re.sub(rows + r"\\([!-/:-@\[-`{-~])", lambda found: found[1] or found[0], tex)
 
 
 def _attributes(token: Token) -> dict[str, str]:

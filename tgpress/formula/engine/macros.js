@@ -39,9 +39,13 @@ export const MACROS = {
   // Nothing in a picture can be clicked or styled, and every package is loaded already.
   ...pairs('href class style cssId htmlClass htmlId htmlStyle htmlData', () => ['{#2}', 2]),
   url: ['\\texttt{#1}', 1],
-  require: ['', 1],
+  ...pairs('cref Cref autoref', () => '\\eqref'),
+  ...pairs('intertext shortintertext', () => ['\\text{#1}\\notag\\\\', 1]),
+  ...pairs('require vspace theoremstyle', () => ['', 1]),
+  documentclass: ['', 2, ''],
+  newtheorem: ['', 2],
   usepackage: ['', 2, ''],
-  ...pairs('global long protect relax xspace nobreak allowdisplaybreaks qedhere', () => ''),
+  ...pairs('global long protect relax xspace nobreak allowdisplaybreaks displaybreak qedhere', () => ''),
 };
 
 export const ENVIRONMENTS = {

@@ -14,7 +14,7 @@ _LIST: Final = re.compile(rf"\{{(?::?{_ITEMS}|:\s*(?:no_)?toc)\s*\}}")
 _OF_HEADING: Final = re.compile(rf"(?<!\S)\{{(?::?{_ITEMS}|-)\s*\}}$")
 _SPAN: Final = re.compile(rf"\[([^\[\]\n]*+)\](?=\{{\s*[#.]|\{{{_ITEMS}\s*\}})")
 # Obsidian's name for a paragraph.
-_BLOCK_ID: Final = re.compile(r"(?<!\S)\^[a-zA-Z0-9][a-zA-Z0-9-]{3,}$")
+_BLOCK_ID: Final = re.compile(r"(?<!\S)\^[a-zA-Z0-9][a-zA-Z0-9-]{2,}$")
 
 
 def parse_attributes(text: str) -> dict[str, str]:

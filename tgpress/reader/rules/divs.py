@@ -1,4 +1,4 @@
-"""`:::` divs, as Pandoc, Quarto, Docusaurus, VitePress and MyST write them."""
+"""`:::` divs, as Pandoc, Quarto, VitePress and MyST write them; and `///` blocks."""
 
 import re
 from typing import Final
@@ -8,9 +8,9 @@ from markdown_it.rules_block import StateBlock
 from tgpress.reader.rules.attributes import parse_attributes
 from tgpress.reader.scanning import env_of, line_of, push_title
 
-_FENCE: Final = re.compile(r":{3,}+\s*+(?:\{([^{}]*+)\}|([a-zA-Z][\w-]*+))?(.*)")
+_FENCE: Final = re.compile(r"(?::{3,}+|/{3,}+)\s*+(?:\{([^{}]*+)\}|([a-zA-Z][\w-]*+))?(.*)")
 # Quarto knows a theorem by the start of its id.
-_THEOREMS: Final = {
+THEOREMS: Final = {
     "thm": "theorem",
     "lem": "lemma",
     "cor": "corollary",
@@ -29,9 +29,11 @@ def div(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
     if not fence:
         return False
     env = env_of(state)
-    braces, word, title = fence[1], fence[2], fence[3].strip(" \t:")
+    braces, word, title = fence[1], fence[2], fence[3].strip(" \t:|")
     closes = braces is None and word is None
-    if closes and (title or not env.open_divs):
+    # Three slashes also start a comment in code that nobody fenced.
+    is_code = fence[0][0] == "/" and title and "|" not in fence[3]
+    if is_code or (closes and (title or not env.open_divs)):
         return False
     if silent:
         return True
@@ -42,7 +44,7 @@ def div(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
         return True
     attributes = parse_attributes(braces or "")
     classes = attributes.get("class", "").split() or [word or re.sub(r".*[#=].*", "", braces or "")]
-    named = _THEOREMS.get(attributes.get("id", "").partition("-")[0])
+    named = THEOREMS.get(attributes.get("id", "").partition("-")[0])
     kind = named or classes[0].strip().removeprefix("callout-").removeprefix("prf:")
     token = state.push("div_start", "", 0)
     token.attrs = {

@@ -19,7 +19,7 @@ _OPENERS: Final = {opener: re.compile(r"(?<!\\)" + re.escape(opener)) for opener
 _OPENER: Final = re.compile(r"\\\\?[(\[]")
 _BEGIN: Final = re.compile(r"\\begin\s*\{([a-zA-Z]+\*?)\}")
 _ANY_END: Final = re.compile(r"\\end\s*\{")
-_REFERENCE: Final = re.compile(r"\\(?:eq)?ref\{[^{}\n]{1,200}\}")
+_REFERENCE: Final = re.compile(r"\\(?:eq|c|C|auto)?ref\{[^{}\n]{1,200}\}")
 _DEFINITION: Final = re.compile(
     r"\\(?:(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*[{\\]|def\\).*\}"
 )
@@ -31,6 +31,11 @@ _PROSE_LINE: Final = re.compile(
 )
 _TWO_WORDS: Final = re.compile(r"(?<![\w\\{])[^\W\d_]{2,}+,? +[^\W\d_]{2,}+(?![\w(\[])")
 _LONE_WORD: Final = re.compile(r"(?<!\S)[^\W\d_]{2,}+[,.]?(?!\S)")
+# Unlike the dx of $2 dx$, or the log of $2 log n$.
+_AFTER_PRICE: Final = re.compile(
+    r"[.,] [^\W\d_]{2}|[ (](?!log|mod|sin|cos|exp|max|min|gcd|xor)[^\W\d_]{3,} "
+)
+_COMMAND: Final = re.compile(r"\$\\[a-zA-Z]{2}")
 _OPERATOR: Final = re.compile(r"[=+^_<>\\*|]")
 _TEX: Final = re.compile(r"\\[a-zA-Z]|[=^]|(?<!\\)_|\s[+<>]\s")
 # No real formula's environments or `\text{$…$}` are sought further than this.
@@ -47,7 +52,7 @@ def dollar_span(look: Lookahead, at: int, limit: int) -> Span | None:
         return None
     closer = look.find(_DOLLAR, at + 1, limit)
     if not closer:
-        return None
+        return Span("lone_dollar", at, at + 1, at + 1) if _COMMAND.match(text, at) else None
     end = closer.end()
     tex = text[at + 1 : end - 1]
     if "\\text" in tex or "box" in tex:
@@ -83,12 +88,13 @@ def _is_formula(tex: str, before: str, after: str) -> bool:
     lopsided = loose_end and not loose_start and (tex[0].isdigit() or "\\" not in tex)
     if (after.isalnum() or after == "\\") and (tex[-1] in "/:(" or lopsided):
         return False  # The second dollar opens something: $HOME/$USER, $5 for $n$.
-    if "\\" in tex or not (loose_start or loose_end or tex[0].isdigit()):
+    if "\\" in tex or not (loose_start or loose_end or tex[0].isdigit() or after.isalpha()):
         return True
     if _TWO_WORDS.search(tex):
         return False
-    is_phrase = len(tex.split()) > 1 and _LONE_WORD.search(tex) and not _OPERATOR.search(tex)
-    return not (is_phrase and (loose_start or loose_end))
+    if len(tex.split()) < 2 or _OPERATOR.search(tex):
+        return True
+    return not (_LONE_WORD if loose_start or loose_end else _AFTER_PRICE).search(tex)
 
 
 def _past_nested_dollars(text: str, at: int, end: int, limit: int) -> int:

@@ -1,4 +1,4 @@
-"""Marks of footnotes, `[^1]` and `^[in place]`, and Quarto's `@eq-line`."""
+"""Marks of footnotes, `[^1]` and `^[in place]`, and Quarto's `@eq-line` and `@fig-plot`."""
 
 import re
 from typing import Final
@@ -6,10 +6,15 @@ from typing import Final
 from markdown_it import helpers
 from markdown_it.rules_inline import StateInline
 
+from tgpress.reader.rules.divs import THEOREMS
 from tgpress.reader.scanning import emit, env_of
 
 _MARK: Final = re.compile(r"\[\^([^\s\[\]]{1,100}+)\]")
 _BRACKET: Final = re.compile(r"\]")
+_KINDS: Final = {"fig": "Figure", "tbl": "Table", "sec": "Section"} | {
+    prefix: kind.capitalize() for prefix, kind in THEOREMS.items()
+}
+_CROSS: Final = re.compile(rf"(?<!\w)@(({'|'.join(_KINDS)})-[\w-]*\w)")
 _EQUATION: Final = re.compile(r"(?<!\w)@(eq[-:][\w:-]*\w)|\[-?@(eq[-:][\w:-]*\w)\]")
 
 
@@ -42,3 +47,11 @@ def equation_reference(state: StateInline, silent: bool) -> bool:
         return False
     tex = f"\\eqref{{{found[1] or found[2]}}}"
     return emit(state, silent, "math_code", found.end(), tex, inner=state.pos)
+
+
+def cross_reference(state: StateInline, silent: bool) -> bool:
+    """Only equations are numbered, so the link to a figure reads just "Figure"."""
+    found = _CROSS.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    return emit(state, silent, "wiki_link", found.end(), f"#{found[1]}", words=_KINDS[found[2]])

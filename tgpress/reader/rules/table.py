@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock
 from tgpress.model.diagnostic import Refusal
 from tgpress.reader.limits import MAX_TABLE_CELLS
 from tgpress.reader.rules.verbatim import last_line, spans_in
-from tgpress.reader.scanning import Lookahead, line_of, push_inline
+from tgpress.reader.scanning import Lookahead, line_of, push_inline, push_title
 
 _RULER: Final = re.compile(r"\|?+\s*+:?-++:?\s*+(?:\|\s*+:?-++:?\s*+)*+\|?\s*+")
 _BAR: Final = re.compile(r"\\.|\[\[[^\[\]]*+\]\]|(\|)")
@@ -55,6 +55,10 @@ def table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             push_inline(state, cell, number)
             state.push(f"{tag}_close", tag, -1)
         state.push("tr_close", "tr", -1)
+    after = line + 1 if line + 1 < end and state.isEmpty(line) else end
+    if after < end and (caption := re.match(r"(?:Table)?: +(.*)", line_of(state, after))):
+        push_title(state, caption[1], after)
+        line = after + 1
     state.push("table_close", "table", -1)
     state.line, state.parentType = line, parent
     return True

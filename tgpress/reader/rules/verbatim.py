@@ -8,7 +8,11 @@ from typing import Final
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-from tgpress.reader.rules.comments import html_comment_span, obsidian_comment_span
+from tgpress.reader.rules.comments import (
+    braced_comment_span,
+    html_comment_span,
+    obsidian_comment_span,
+)
 from tgpress.reader.rules.math import backslash_span, dollar_span
 from tgpress.reader.rules.tags import element_span
 from tgpress.reader.rules.template_tags import template_span
@@ -19,10 +23,14 @@ _FINDERS: Final[dict[str, tuple[SpanFinder, ...]]] = {
     "\\": (backslash_span,),
     "<": (html_comment_span, element_span),
     "%": (obsidian_comment_span,),
-    "{": (template_span,),
+    "{": (braced_comment_span, template_span),
 }
 _CANDIDATE: Final = re.compile(r"[$\\<%{]|`+")
-_MAY_RUN_ON: Final = re.compile(r"\$\$|\\\[|\\begin|<[!a-zA-Z]|%%|\{[%{]")
+_MAY_RUN_ON: Final = re.compile(r"\$\$|\\\[|\\begin|<[!a-zA-Z]|%%|\{[%{:/#]")
+# An inline formula may be wrapped before a line that starts with its own minus or plus.
+_WRAPPED: Final = re.compile(
+    r"\$[^\s\d$][^$\n]{0,300}(?:\n[ \t>]*[-+*>] [^$\n]{0,300}){1,3}(?<!\s)\$(?!\w)"
+)
 # Quarto's {#eq-line}, or MyST's (line) at the end of the line.
 _LABEL: Final = re.compile(
     r"\s*\{\s*#(eq[-:][\w:.-]+)\s*\}|(?<=\n\$\$) *\(([a-zA-Z][\w:.-]+)\)(?= *(?:\n|$))"
@@ -67,7 +75,8 @@ def spans_in(look: Lookahead, start: int, end: int, limit: int) -> Iterator[tupl
             span = Span("code", start, closer.start(), closer.end()) if closer else None
         else:
             single = text[at] == "$" and not text.startswith("$$", at)
-            span = span_at(look, at, end if single else limit)
+            may_run_on = not single or _WRAPPED.match(text, at, limit)
+            span = span_at(look, at, limit if may_run_on else end)
         if span:
             yield at, span
             start = span.end
@@ -78,7 +87,10 @@ def spans_in(look: Lookahead, start: int, end: int, limit: int) -> Iterator[tupl
 def last_line(state: StateBlock, line: int, end_line: int) -> int:
     """The line on which all that begins in `line` has ended."""
     start = state.bMarks[line] + state.tShift[line]
-    while line < end_line and _MAY_RUN_ON.search(state.src, start, state.eMarks[line]):
+    while line < end_line and (
+        _MAY_RUN_ON.search(state.src, start, state.eMarks[line])
+        or state.src.count("$", start, state.eMarks[line]) % 2
+    ):
         look = env_of(state).lookahead(state.src)
         spans = spans_in(look, start, state.eMarks[line], state.eMarks[end_line - 1])
         start = max((span.end for _, span in spans), default=0)
