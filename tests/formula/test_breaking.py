@@ -103,3 +103,8 @@ def test_long_text_wraps_at_its_spaces():
     words = "Если функция непрерывна на отрезке, то она достигает на нём максимума".split()
     broken = lines(rf"\text{{{' '.join(words)}}}")
     assert len(broken) > 1 and " ".join(broken).split() == words
+
+
+def test_two_statements_part_before_either_is_broken():
+    broken = lines(rf"f = {SUM} \text{{ and }} g = {SUM}")
+    assert len(broken) == 2 and broken[1].strip().startswith("and")

@@ -128,6 +128,8 @@ def _price(atoms: Sequence[Atom]) -> None:
         atom.depth = depth
         if index and index not in barred:
             atom.cost = _cost(atoms, index) + IN_BRACKETS * depth
+            # Among a function's arguments, a relation binds tighter than a comma.
+            atom.cost += COMMA if depth and atom.node.role == REL else 0
         if atom.sign not in _BARS:
             depth = max(0, depth + _opens(atom) - _closes(atom))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from tgpress.formula.atoms import COMMA, NEVER, RELATION, STATEMENT, WORDS, Atom
+from tgpress.formula.atoms import COMMA, NEVER, RELATION, STATEMENT, SUM, WORDS, Atom
 from tgpress.formula.ink import EM, Blot, bounds_of, moved
 from tgpress.formula.parsed import BIN, REL
 
@@ -103,7 +103,8 @@ def _break_row(row: Row, column: float, width: float) -> Broken:
 
     def indent(start: int) -> float:
         if start == 0:
-            return 0 if hangs else column - row.left_width
+            continues = not row.pivot and atoms[0].sign in ("+", "×", "⋅")
+            return 0 if hangs else column - row.left_width + INDENT * continues
         atom = atoms[start]
         if start == row.pivot or (atom.node.role == REL and not atom.depth):
             return column
@@ -133,6 +134,9 @@ def _break_row(row: Row, column: float, width: float) -> Broken:
             # In "+ c = d", the relation seems to be about c alone.
             if start and cheapest_inside <= RELATION < atoms[start].cost:
                 cost += RELATION
+            # In "a = b and c ⏎ = d", the second line seems to go on from a.
+            if end < len(atoms) and cheapest_inside <= WORDS < atoms[end].cost:
+                cost += SUM
             if cost < best[start][0]:
                 best[start] = (cost, end)
             if end < len(atoms):

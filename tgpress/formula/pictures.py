@@ -69,7 +69,9 @@ def _display(sheet: Sheet) -> tuple[Drawn, Files]:
 def _inline(sheet: Sheet, confined: bool) -> tuple[Drawn, Files]:
     atoms = atoms_of(sheet, sheet.root)
     pieces = _pieces(atoms)
-    widest = max(((piece[-1].right - piece[0].left) * _DP for piece in pieces), default=1)
+    # Negative space can put a later atom left of an earlier one.
+    edges = [(min(a.left for a in piece), max(a.right for a in piece)) for piece in pieces]
+    widest = max(((right - left) * _DP for left, right in edges), default=1)
     shrink = min(1, (rules.INLINE_MAX_WIDTH - 3) / max(widest, 1))
     inks = [[blot for atom in piece for blot in atom.blots] for piece in pieces]
     tallest = max((2 * _reach(ink, _DP * shrink) for ink in inks), default=0)
@@ -81,8 +83,7 @@ def _inline(sheet: Sheet, confined: bool) -> tuple[Drawn, Files]:
         raise _absurd()
     files, pictures = {}, []
     dp, density = _DP * shrink, rules.INLINE_DENSITY
-    for piece, ink in zip(pieces, inks, strict=True):
-        left, right = min(atom.left for atom in piece), max(atom.right for atom in piece)
+    for (left, right), ink in zip(edges, inks, strict=True):
         width, half = math.ceil((right - left) * dp + 0.5), _reach(ink, dp)
         x = (width - (left + right) * dp) / 2 * density
         y = round((half - rules.INLINE_AXIS) * density)
