@@ -106,5 +106,5 @@ def test_long_text_wraps_at_its_spaces():
 
 
 def test_two_statements_part_before_either_is_broken():
-    broken = lines(rf"f = {SUM} \text{{ and }} g = {SUM}")
+    broken = lines(rf"f = {SUM} \text{{ and }} g = b_1 + b_2 + b_3 + b_4 + b_5 + b_6")
     assert len(broken) == 2 and broken[1].strip().startswith("and")

@@ -108,6 +108,8 @@ def _break_row(row: Row, column: float, width: float) -> Broken:
         atom = atoms[start]
         if start == row.pivot or (atom.node.role == REL and not atom.depth):
             return column
+        if atom.cost <= WORDS and row.pivot:
+            return 0
         if atom.cost <= COMMA and atom.node.role != BIN:
             return min(column + INDENT, 2 * INDENT)
         return column + INDENT * (1.05 + 0.6 * min(atom.depth, 2))
