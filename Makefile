@@ -33,7 +33,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # Installing also bundles MathJax, with a Node that pip fetches for the purpose.
-.venv/installed: pyproject.toml package-lock.json $(wildcard tgpress/formula/engine/*) | $(BIN)/python
+.venv/installed: pyproject.toml package.json $(wildcard tgpress/formula/engine/*) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	touch $@
 

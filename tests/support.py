@@ -148,6 +148,7 @@ def eventually(condition, seconds=30):
 
 
 def git(folder, *arguments):
+    need(shutil.which("git"), "git is not on PATH")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
     done = subprocess.run(
         ["git", *identity, *arguments], cwd=folder, capture_output=True, text=True

@@ -82,7 +82,9 @@ class Store:
             ) from None
 
     def _connect(self) -> sqlite3.Connection:
-        database = sqlite3.connect(self.file, 30, isolation_level=None, check_same_thread=False)
+        database = sqlite3.connect(
+            self.file, timeout=30, isolation_level=None, check_same_thread=False
+        )
         for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
             database.execute(f"PRAGMA {pragma}")
         return database
