@@ -61,8 +61,14 @@ function showMistakes(found) {
     };
     return item;
   });
+  const grows = items.length > $('mistakes').children.length;
   $('mistakes').replaceChildren(...items);
   markLines();
+  // The list must not rise over the line that is being typed.
+  if (grows && document.activeElement === $('markdown')) {
+    const line = $('markdown').value.slice(0, $('markdown').selectionEnd).split('\n').length;
+    $('lines').children[line - 1]?.scrollIntoView({ block: 'nearest' });
+  }
 }
 
 // One request at a time, and no more often than the service allows.
