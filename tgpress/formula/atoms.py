@@ -68,7 +68,7 @@ def atoms_of(sheet: Sheet, row: Node) -> list[Atom]:
     """The visible atoms of `row`, which between them hold all of its blots."""
     nodes: list[tuple[Node, bool]] = []
     newline = False
-    for node in _spine(sheet, row):
+    for node in _spine(row):
         spot = sheet.spot(node)
         newline = newline or node.is_newline
         if any(blot.outline for blot in sheet.blots[spot.first : spot.end]):
@@ -106,19 +106,19 @@ def _words(text: Atom) -> list[Atom]:
     return atoms
 
 
-def _spine(sheet: Sheet, node: Node) -> list[Node]:
+def _spine(node: Node) -> list[Node]:
     """`node` with its groups opened. The exponent of a bracket goes with the closing bracket."""
     if (
         node.kind in SCRIPTS
         and node.kind.startswith("ms")
         and "open" in node.children[0].attributes
     ):
-        return _spine(sheet, node.children[0])
+        return _spine(node.children[0])
     if node.kind not in ROWS or "mathbackground" in node.attributes:
         return [node]
     if node.kind == "TeXAtom" and node.role in (OP, BIN, REL, OPEN, CLOSE, PUNCT):
         return [node]
-    return [inner for child in node.children for inner in _spine(sheet, child)]
+    return [inner for child in node.children for inner in _spine(child)]
 
 
 def _price(atoms: Sequence[Atom]) -> None:

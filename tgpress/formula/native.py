@@ -66,7 +66,7 @@ def _lines(formula: Node, display: bool) -> str:
         if (
             len(line) == 1
             and table.kind == "mtable"
-            and _columns(table) == 1
+            and table.columns == 1
             and not _is_ruled(table)
         ):
             rows += ["".join(_cells(row)) for row in table.children if not row.is_blank]
@@ -94,7 +94,7 @@ def _tex(node: Node) -> str:
             width = float(attributes.get("width", 0))
             if (space := next((tex for least, tex in _SPACES if width >= least), None)) is not None:
                 return space
-        case "mfrac" if not _has_no_bar(node):
+        case "mfrac" if not node.is_barless_fraction:
             return f"\\frac{{{_tex(children[0])}}}{{{_tex(children[1])}}}"
         case "msqrt":
             return f"\\sqrt{{{_joined(map(_tex, children))}}}"
@@ -103,12 +103,6 @@ def _tex(node: Node) -> str:
         case "mtable":
             return _table(node, "")
     raise _UnsupportedError
-
-
-def _has_no_bar(node: Node) -> bool:
-    return node.kind == "mfrac" and bool(
-        re.fullmatch(r"0\D*", node.attributes.get("linethickness", ""))
-    )
 
 
 def _row(node: Node) -> str:
@@ -136,10 +130,10 @@ def _fenced(node: Node) -> str:
     for end, fence in ((0, fences[0]), (-1, fences[1])):
         if inner and (fence or inner[end].is_blank):
             del inner[end]
-    if len(inner) == 1 and _has_no_bar(inner[0]) and fences == ["(", ")"]:
+    if len(inner) == 1 and inner[0].is_barless_fraction and fences == ["(", ")"]:
         return "\\binom" + "".join(f"{{{_tex(part)}}}" for part in inner[0].children)
     if len(inner) == 1 and inner[0].kind == "mtable":
-        if fences == ["{", ""] and _columns(inner[0]) <= 2:
+        if fences == ["{", ""] and inner[0].columns <= 2:
             return _table(inner[0], "cases")
         if name := known.MATRICES.get("".join(fences)):
             return _table(inner[0], name)
@@ -220,12 +214,6 @@ def _scripts(node: Node) -> str:
     return written
 
 
-def _columns(table: Node) -> int:
-    return max(
-        (sum(cell.kind == "mtd" for cell in row.children) for row in table.children), default=0
-    )
-
-
 def _is_ruled(table: Node) -> bool:
     return any("solid" in value or "dashed" in value for value in table.attributes.values())
 
@@ -253,7 +241,7 @@ def _table(table: Node, name: str) -> str:
 
 
 def _is_substack(table: Node) -> bool:
-    return _columns(table) == 1 and table.attributes.get("rowspacing") == "0.1em"
+    return table.columns == 1 and table.attributes.get("rowspacing") == "0.1em"
 
 
 def _rest(cells: list[str]) -> str:

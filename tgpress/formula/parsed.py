@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -15,7 +16,6 @@ REL: Final = 3
 OPEN: Final = 4
 CLOSE: Final = 5
 PUNCT: Final = 6
-INNER: Final = 7
 
 TOKENS: Final = frozenset({"mi", "mn", "mo", "mtext", "ms"})
 ROWS: Final = frozenset({"math", "mrow", "inferredMrow", "mstyle", "TeXAtom", "mtd"})
@@ -51,6 +51,19 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
         if self.kind in ROWS or self.kind in ("mtable", "mtr"):
             return all(child.is_blank for child in self.children)
         return self.kind == "mphantom"
+
+    @property
+    def is_barless_fraction(self) -> bool:
+        return self.kind == "mfrac" and bool(
+            re.fullmatch(r"0\D*", self.attributes.get("linethickness", ""))
+        )
+
+    @property
+    def columns(self) -> int:
+        """Of a table, not counting its equations' numbers."""
+        return max(
+            (sum(cell.kind == "mtd" for cell in row.children) for row in self.children), default=0
+        )
 
     @property
     def nucleus(self) -> Node:

@@ -43,7 +43,7 @@ def _spelt(node: Node) -> str:
             return " " if float(node.attributes.get("width", 1)) > 0 else ""
         case "mphantom":
             return ""
-        case "mfrac" if re.fullmatch(r"0\D*", node.attributes.get("linethickness", "")):
+        case "mfrac" if node.is_barless_fraction:
             return gap + " choose ".join(map(_term, parts))
         case "mfrac":
             return f"{gap}{_term(parts[0])}/{_term(parts[1], alone=True)}"

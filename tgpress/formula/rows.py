@@ -87,9 +87,7 @@ def _is_alignment(table: Node) -> bool:
         return False
     if table.attributes.get("displaystyle") == "true":
         return True
-    columns = max(
-        (sum(cell.kind == "mtd" for cell in r.children) for r in table.children), default=0
-    )
+    columns = table.columns
     return columns == 1 or (
         columns <= 3 and table.attributes.get("columnalign", "")[:1] in ("r", "l")
     )
@@ -108,7 +106,7 @@ def _tag(sheet: Sheet, row: Node) -> list[Blot]:
 
 
 def _table_groups(sheet: Sheet, table: Node) -> list[list[Row]]:
-    if all(sum(cell.kind == "mtd" for cell in row.children) <= 1 for row in table.children):
+    if table.columns <= 1:
         return [
             group
             for row in table.children

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from tgpress.formula.parsed import BIN, CLOSE, INVISIBLE, OPEN, REL, ROWS, TOKENS, Node
 from tgpress.model import tree
+from tgpress.model.names import anchor_of
 
 # What phones' fonts have. Left out: large operators, which come out small, and signs such as ↔
 # that Telegram turns into emoji.
@@ -50,10 +51,6 @@ def as_text(formula: Node) -> tuple[tree.Inline, ...] | None:
     except _NeedsPictureError:
         return None
     return _nested(setter.bits, 0)
-
-
-def anchor_of(label: str) -> str:
-    return "-".join(label.split())
 
 
 class _Setter:

@@ -16,12 +16,11 @@ from tgpress.formula.source import (
     with_stops,
     without_comments,
 )
-from tgpress.formula.text import anchor_of
 from tgpress.model import tree
 from tgpress.model.diagnostic import NOWHERE, Place, Report, did_you_mean
 from tgpress.model.files import Fonts
 from tgpress.model.memo import Memo
-from tgpress.model.names import digest
+from tgpress.model.names import anchor_of, digest
 from tgpress.model.walk import find, rewrite
 
 MACROS_FILE: Final = "macros.tex"

@@ -26,6 +26,11 @@ def anchor_name(words: str) -> str:
     return re.sub(r"[^\w\- ]", "", words.strip().lower()).replace(" ", "-")
 
 
+def anchor_of(label: str) -> str:
+    """The anchor for a name that the author gave."""
+    return "-".join(label.split())
+
+
 def digest(*parts: str | bytes) -> str:
     """A short hash of `parts`, in which their boundaries count."""
     hasher = sha256()

@@ -6,7 +6,7 @@ from typing import Final
 
 from tgpress.model import tree
 from tgpress.model.diagnostic import NOWHERE, Place, Refusal, Report
-from tgpress.model.names import anchor_name
+from tgpress.model.names import anchor_name, anchor_of
 from tgpress.model.walk import plain_text
 from tgpress.reader.elements import Element, closed, wrapped
 from tgpress.reader.flow import Piece, as_blocks, as_inlines
@@ -52,7 +52,7 @@ class Builder:
             # A table or list can hold only its rows or items.
             holder = self._open[-1 if tag in ("li", "td", "th") else -2]
             if holder.tag not in ("table", "thead", "tbody", "tr", "ul", "ol"):
-                holder.pieces.append(tree.Anchor("-".join(name.split())))
+                holder.pieces.append(tree.Anchor(anchor_of(name)))
 
     def close(self, tag: str) -> None:
         """An HTML end tag, which is ignored if it ends nothing."""
@@ -116,7 +116,7 @@ class Builder:
 
     def _heading(self, element: Element) -> tree.Heading:
         children = as_inlines(element.pieces)
-        given = "-".join(element.attributes.get("id", "").split())
+        given = anchor_of(element.attributes.get("id", ""))
         name = anchor = given or anchor_name(plain_text(children)) or "section"
         while anchor in self._anchors:
             anchor = f"{name}-{self._anchors[name]}"

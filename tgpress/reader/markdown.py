@@ -50,7 +50,7 @@ _INLINE: Final[dict[str, tuple[InlineRule, ...]]] = {
 }
 _NOT_TEXT: Final = re.compile(rf"[\n$%\\{{<`*_~=&!\[\]^@]|(?=[hw][tw]){links.BARE_ADDRESS}")
 
-# Rules that may cut a paragraph short, then those that may only start a block.
+# Rules that may cut a paragraph short, by the first character of the line.
 _INTERRUPTING: Final[dict[str, tuple[BlockRule, ...]]] = {
     "`": (myst.fence,),
     "~": (myst.fence,),

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, Final, NamedTuple, cast
 
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+
+BLANK_LINE: Final = re.compile(r"\n[ \t>]*+\n")
+BRACKET: Final = re.compile(r"\]")
 
 
 class Lookahead:

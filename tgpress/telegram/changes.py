@@ -1,14 +1,13 @@
 """The changed posts and their links, for a workflow's summary."""
 
 import re
-import secrets
 from typing import Final
 
 from tgpress.model.site import newest_first
 from tgpress.pipeline.outputs import REVISIONS_FILE
 from tgpress.pipeline.site import Site
 from tgpress.telegram.message import Announcement, page_url
-from tgpress.telegram.web import fetch
+from tgpress.telegram.web import fetch_fresh
 
 MAX_LISTED: Final = 50
 
@@ -16,7 +15,7 @@ MAX_LISTED: Final = 50
 def change_list(site: Site) -> str:
     """Those that the live site lacks, or has in another revision. All, if it can't be reached."""
     settings = site.blog.settings
-    listed = fetch(f"{page_url(settings, REVISIONS_FILE)}?check={secrets.token_hex(4)}")
+    listed = fetch_fresh(page_url(settings, REVISIONS_FILE))
     live = set(listed.data.decode(errors="replace").splitlines())
     by_slug = {entry.card.slug: entry for entry in site.shown}
     ordered = (by_slug[card.slug] for card in newest_first(site.cards))

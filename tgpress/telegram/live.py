@@ -2,7 +2,6 @@
 
 import io
 import re
-import secrets
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from urllib.parse import urljoin
 from tgpress.instant_view.check import Reference, check_page, picture_fault
 from tgpress.model.diagnostic import NOWHERE, Diagnostic, Failure, Report, failure, has_errors
 from tgpress.telegram.message import Announcement
-from tgpress.telegram.web import Fetched, fetch
+from tgpress.telegram.web import Fetched, fetch, fetch_fresh
 
 _POLL_SECONDS: Final = 5
 MAX_PICTURES: Final = 2000
@@ -36,7 +35,7 @@ class Probe(NamedTuple):
 
 def look_for(page_url: str, revision: str) -> Sighting:
     # Not the revision's own URL, or a cache on the way could keep the old page under it.
-    page = fetch(f"{page_url}?check={secrets.token_hex(4)}")
+    page = fetch_fresh(page_url)
     if page.status in (404, 410):
         return Sighting("stale", f"{page_url} isn't published yet ({page.status})", page)
     if page.problem:

@@ -1,5 +1,6 @@
 """HTTP requests, through the user's proxy if they have one."""
 
+import secrets
 from functools import cache
 from typing import Final, NamedTuple
 from urllib.parse import urljoin, urlsplit
@@ -69,6 +70,11 @@ def fetch(url: str) -> Fetched:
         url = urljoin(url, hop.redirect_location or "")
     kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     return Fetched(url, response.status, kind, data, problem)
+
+
+def fetch_fresh(url: str) -> Fetched:
+    """Under a query used only once, which no cache on the way can have an answer for."""
+    return fetch(f"{url}?check={secrets.token_hex(4)}")
 
 
 def cause_of(error: BaseException) -> str:

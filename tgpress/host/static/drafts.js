@@ -16,7 +16,7 @@ export function keepPost(slug, post) {
   write('posts', posts);
 }
 
-export const randomId = () =>
+const randomId = () =>
   [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, '0')).join('');
 
 // Newest first: { id, slug, etag, saved, title, author, markdown }. A new post's slug is ''.

@@ -1,4 +1,5 @@
 import { drafts, dropDraft, invite, keepDraft, keepInvite, keepPost, ownPosts } from './drafts.js';
+import { oneAtATime } from './one-at-a-time.js';
 import { patch } from './patch.js';
 import { copyMessage, mistakeItem, telegramView } from './telegram-view.js';
 
@@ -72,28 +73,19 @@ function showMistakes(found) {
 }
 
 // One request at a time, and no more often than the service allows.
-let previewing = false;
-let outdated = false;
-async function preview() {
-  outdated = true;
-  if (previewing) return;
-  previewing = true;
-  while (outdated) {
-    outdated = false;
-    const pause = new Promise((resolve) => setTimeout(resolve, 150));
-    try {
-      const answer = await (await call('POST', 'preview', typed())).json();
-      showMistakes(answer.diagnostics);
-      if (answer.telegram) showInTelegram(answer.telegram);
-      problem = '';
-    } catch (error) {
-      problem = sentence(error);
-    }
-    showStatus();
-    await pause;
+const preview = oneAtATime(async () => {
+  const pause = new Promise((resolve) => setTimeout(resolve, 150));
+  try {
+    const answer = await (await call('POST', 'preview', typed())).json();
+    showMistakes(answer.diagnostics);
+    if (answer.telegram) showInTelegram(answer.telegram);
+    problem = '';
+  } catch (error) {
+    problem = sentence(error);
   }
-  previewing = false;
-}
+  showStatus();
+  await pause;
+});
 
 function keep() {
   try {

@@ -1,4 +1,5 @@
 // Keeps the open page current, and adds the Telegram view and the list of mistakes to it.
+import { oneAtATime } from './one-at-a-time.js';
 import { patch } from './patch.js';
 import { copyMessage, mistakeItem, telegramView } from './telegram-view.js';
 
@@ -73,19 +74,7 @@ async function refresh() {
   placePanel();
 }
 
-// One refresh at a time, and one more if anything changed meanwhile.
-let running = false;
-let again = false;
-async function refreshSoon() {
-  again = true;
-  if (running) return;
-  running = true;
-  while (again) {
-    again = false;
-    await refresh().catch(() => {});
-  }
-  running = false;
-}
+const refreshSoon = oneAtATime(() => refresh().catch(() => {}));
 
 // A browser allows six connections to a server, so a hidden tab gives its own up.
 let events;

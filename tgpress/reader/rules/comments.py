@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from tgpress.reader.scanning import Lookahead, Span
+from tgpress.reader.scanning import BLANK_LINE, Lookahead, Span
 
 _HTML_END: Final = re.compile("--!?>")
 _PERCENTS: Final = re.compile("%%")
@@ -14,7 +14,6 @@ _BRACED: Final = {
     "{# ": re.compile(r"#\}"),
 }
 _FENCE: Final = re.compile("```")
-_BLANK_LINE: Final = re.compile(r"\n[ \t>]*+\n")
 
 
 def html_comment_span(look: Lookahead, at: int, limit: int) -> Span | None:
@@ -43,7 +42,7 @@ def obsidian_comment_span(look: Lookahead, at: int, limit: int) -> Span | None:
         return Span("comment_unclosed", at, at + 2, limit) if opens_block else None
     if after_digit and text[closer.start() - 1].isdigit():
         return None  # From 5%% to 10%%.
-    is_plain = not look.find(_BLANK_LINE, at, closer.start()) or (
+    is_plain = not look.find(BLANK_LINE, at, closer.start()) or (
         not after_digit
         and (
             look.ends_line(at + 2)

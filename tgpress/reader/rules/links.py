@@ -7,11 +7,10 @@ from typing import Any, Final
 from markdown_it import helpers, rules_inline
 from markdown_it.rules_inline import StateInline
 
-from tgpress.reader.scanning import InlineRule, emit, env_of
+from tgpress.reader.scanning import BRACKET, InlineRule, emit, env_of
 
 BARE_ADDRESS: Final = r"(?<![\w/@.])(?:https?://|www\.)[^\W_]"
 _BARE: Final = re.compile(BARE_ADDRESS + r"[^\s<>\"«»“”`$]*+")
-_BRACKET: Final = re.compile(r"\]")
 # With spaces, as Typora writes it; with Jekyll's or Hugo's tags; or followed by a size.
 _LOOSE_ADDRESS: Final = re.compile(
     r"""(\{[{%][^\n()]{1,300}[}%]\}[^\s()]*+|[^\n()<>"']{1,300}?\.\w{2,5}(?:\#[^\s()]*+)?)
@@ -39,7 +38,7 @@ def _placed(rule: InlineRule) -> InlineRule:
     def placed(state: StateInline, silent: bool) -> bool:
         at, count = state.pos, len(state.tokens)
         if state.src[at] != "<" and not env_of(state).lookahead(state.src).find(
-            _BRACKET, at, state.posMax
+            BRACKET, at, state.posMax
         ):
             return False
         if not rule(state, silent):

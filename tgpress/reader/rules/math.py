@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from tgpress.reader.scanning import Lookahead, Span
+from tgpress.reader.scanning import BLANK_LINE, Lookahead, Span
 
 _UNESCAPED: Final = r"(?<!\\)(?:\\\\)*+"
 _DOLLAR: Final = re.compile(_UNESCAPED + r"\$")
@@ -24,7 +24,6 @@ _DEFINITION: Final = re.compile(
     r"\\(?:(?:(?:re)?newcommand|DeclareMathOperator)\*?\s*[{\\]|def\\).*\}"
 )
 
-_BLANK_LINE: Final = re.compile(r"\n[ \t>]*+\n")
 # After a blank line, any of these shows that the formula before it was never closed.
 _PROSE_LINE: Final = re.compile(
     r"(?m)^[ \t>]*+(?:```|~~~|#{1,6} |[^\\\n%{]{0,200}?\b(?:[^\W\d_]{2,}+,? ){3}[^\W\d_]{2})"
@@ -76,7 +75,7 @@ def backslash_span(look: Lookahead, at: int, limit: int) -> Span | None:
 
 
 def _is_formula(tex: str, before: str, after: str) -> bool:
-    if not tex.strip() or "`" in tex or ("\n" in tex and _BLANK_LINE.search(tex)):
+    if not tex.strip() or "`" in tex or ("\n" in tex and BLANK_LINE.search(tex)):
         return False
     loose_start, loose_end = tex[0].isspace(), tex[-1].isspace()
     if after.isdigit() and (loose_end or tex[0].isdigit()):
@@ -125,7 +124,7 @@ def _double_dollars(look: Lookahead, at: int, limit: int) -> Span | None:
 
 def _runs_into_prose(look: Lookahead, at: int, closer: re.Match[str]) -> bool:
     """Whether `closer` belongs to a later formula. A formula may hold blank lines, but not text."""
-    blank = look.find(_BLANK_LINE, at, closer.start() + 1)
+    blank = look.find(BLANK_LINE, at, closer.start() + 1)
     if not blank:
         return False
     if look.find(_PROSE_LINE, blank.end(), closer.start()):

@@ -7,10 +7,9 @@ from markdown_it import helpers
 from markdown_it.rules_inline import StateInline
 
 from tgpress.reader.rules.divs import THEOREMS
-from tgpress.reader.scanning import emit, env_of
+from tgpress.reader.scanning import BRACKET, emit, env_of
 
 _MARK: Final = re.compile(r"\[\^([^\s\[\]]{1,100}+)\]")
-_BRACKET: Final = re.compile(r"\]")
 _KINDS: Final = {"fig": "Figure", "tbl": "Table", "sec": "Section"} | {
     prefix: kind.capitalize() for prefix, kind in THEOREMS.items()
 }
@@ -27,7 +26,7 @@ def inline_footnote(state: StateInline, silent: bool) -> bool:
     at = state.pos
     if silent or not state.src.startswith("^[", at):
         return False
-    if not env_of(state).lookahead(state.src).find(_BRACKET, at, state.posMax):
+    if not env_of(state).lookahead(state.src).find(BRACKET, at, state.posMax):
         return False
     end = helpers.parseLinkLabel(state, at + 1)
     # x^[2] is a power, and ^[words](address) a link.

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from tgpress.reader.scanning import Lookahead, Span
+from tgpress.reader.scanning import BLANK_LINE, Lookahead, Span
 
 _START: Final = re.compile(r"\{%-?\s*(\w+)|\{\{[<%#]\s*/?\w|\{\{\s*[a-zA-Z_'\"][^{}\n]{0,300}\}\}")
 _TAG_END: Final = re.compile(r"%\}")
@@ -11,7 +11,6 @@ _SHORTCODE_END: Final = re.compile(r"\}\}")
 _BLOCK_ENDS: Final = {
     name: re.compile(rf"\{{%-?\s*end{name}\s*-?%\}}") for name in ("comment", "highlight")
 }
-_BLANK_LINE: Final = re.compile(r"\n[ \t>]*+\n")
 # Jekyll's and Hugo's ways to write an address on the blog itself.
 _OWN_ADDRESS: Final = re.compile(
     r"""\{\{\s*site\.(?:base)?url\s*\}\}
@@ -32,7 +31,7 @@ def template_span(look: Lookahead, at: int, limit: int) -> Span | None:
         return None
     if name in _BLOCK_ENDS and (end := look.find(_BLOCK_ENDS[name], at, limit)):
         return Span(name, start.end(), end.start(), end.end())
-    if look.find(_BLANK_LINE, at, closer.start()):
+    if look.find(BLANK_LINE, at, closer.start()):
         return None
     if name in ("raw", "endraw"):
         return Span("comment", at, at, closer.end())
