@@ -1,6 +1,5 @@
 """Blots to pixels, with matplotlib's Agg, and pixels to PNG."""
 
-import io
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from tgpress.formula.agg import Canvas, Pen
 from tgpress.formula.ink import Blot
-from tgpress.instant_view.png import Colour, shaded_png, transparent_png
+from tgpress.instant_view.png import Colour, colour_png, shaded_png
 from tgpress.model.diagnostic import Refusal
 
 Pixels = NDArray[np.uint8]
@@ -53,7 +52,7 @@ def inline_png(pixels: Pixels, ink: Colour) -> bytes:
     # A client that scales the picture blends in the colour of its empty pixels too.
     words = pixels.view(np.uint32)
     empty = np.array([*ink, 0], np.uint8).view(np.uint32)[0]
-    return transparent_png(np.where(pixels[..., 3:] == 0, empty, words).view(np.uint8))
+    return colour_png(np.where(pixels[..., 3:] == 0, empty, words).view(np.uint8))
 
 
 def display_png(
@@ -64,10 +63,9 @@ def display_png(
         return shaded_png(pixels[..., 3], size, at, (255, 255, 255), (0, 0, 0))
     from PIL import Image
 
-    canvas, drawn, file = Image.new("RGB", size, "white"), Image.fromarray(pixels), io.BytesIO()
+    canvas, drawn = Image.new("RGB", size, "white"), Image.fromarray(pixels)
     canvas.paste(drawn, at, drawn)
-    canvas.save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    return colour_png(np.asarray(canvas))
 
 
 def _paths(blots: list[Blot], view: View) -> list[tuple[NDArray[np.float64], NDArray[np.uint8]]]:

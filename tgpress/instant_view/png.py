@@ -1,15 +1,21 @@
-"""The two kinds of PNG that tgpress draws.
+"""The two kinds of PNG that tgpress writes.
 
-Pillow tries five filters on each row, which for flat ink doubles the time and saves nothing.
+Pillow tries five filters on each row, which takes four times as long and for drawings saves nothing.
 """
 
 import struct
-import zlib
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng import zlib_ng
 
 Colour = tuple[int, int, int]
+
+# PNG's numbers for the kinds of pixel.
+_RGB, _PALETTE, _RGBA = 2, 3, 6
+# Higher levels are slower, and gain about a hundredth.
+_LEVEL: Final = 3
 
 
 def shaded_png(
@@ -26,36 +32,37 @@ def shaded_png(
     (width, height), (x, y), (tall, wide) = size, at, coverage.shape
     pairs = np.zeros((tall, (x % 2 + wide + 1) // 2 * 2), np.uint8)
     pairs[:, x % 2 : x % 2 + wide] = coverage
+    words = pairs.view("<u2")
     rows = np.zeros((height, 1 + width // 2), np.uint8)
     start = 1 + x // 2
-    rows[y : y + tall, start : start + pairs.shape[1] // 2] = (
-        pairs[:, ::2] & 0xF0 | pairs[:, 1::2] >> 4
-    )
+    rows[y : y + tall, start : start + words.shape[1]] = words & 0xF0 | words >> 12
     palette = bytes(
         a + (b - a) * n // 15 for n in range(16) for a, b in zip(paper, ink, strict=True)
     )
-    return _png(size, 4, 3, _chunk(b"PLTE", palette), rows)
+    packer = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)
+    data = packer.compress(rows.data) + packer.flush()
+    return _png(size, 4, _PALETTE, _chunk(b"PLTE", palette), data)
 
 
-def transparent_png(pixels: NDArray[np.uint8]) -> bytes:
-    """8-bit RGBA, which is all that iOS takes inside a sentence."""
-    height, width, _ = pixels.shape
-    flat = pixels.reshape(height, 4 * width)
+def colour_png(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes:
+    """8-bit RGB or RGBA. The latter is all that iOS takes inside a sentence."""
+    height, width, channels = pixels.shape
+    flat = pixels.reshape(height, channels * width)
     # Each row is stored as its difference from the one above: filter 2.
-    rows = np.full((height, 1 + 4 * width), 2, np.uint8)
+    rows = np.empty((height, 1 + channels * width), np.uint8)
+    rows[:, 0] = 2
     rows[0, 1:] = flat[0]
     np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
-    return _png((width, height), 8, 6, b"", rows)
+    extra = _chunk(b"iCCP", b"ICC Profile\0\0" + zlib_ng.compress(profile)) if profile else b""
+    data = zlib_ng.compress(rows.data, _LEVEL)
+    return _png((width, height), 8, _RGBA if channels == 4 else _RGB, extra, data)
 
 
-def _png(
-    size: tuple[int, int], bits: int, kind: int, palette: bytes, rows: NDArray[np.uint8]
-) -> bytes:
-    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+def _png(size: tuple[int, int], bits: int, kind: int, extra: bytes, data: bytes) -> bytes:
     header = _chunk(b"IHDR", struct.pack(">IIBBBBB", *size, bits, kind, 0, 0, 0))
-    data = _chunk(b"IDAT", packer.compress(rows.data) + packer.flush())
-    return b"\x89PNG\r\n\x1a\n" + header + palette + data + _chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + header + extra + _chunk(b"IDAT", data) + _chunk(b"IEND", b"")
 
 
 def _chunk(name: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+    check = zlib_ng.crc32(data, zlib_ng.crc32(name))
+    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", check)

@@ -56,7 +56,7 @@ def _converted(image: Image.Image, data: bytes) -> Raster:
         raise Refusal(f"is {size}, over {limit // 10**6} million pixels", "scale it down")
     if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
         return _animation(image, data)
-    fits = _canvas(image.size) == image.size and max(image.size) <= MAX_SIDE
+    fits = _fits(image.size)
     if photo and fits and _is_clean_jpeg(image, data):
         unchanged = Raster(data, ".jpg", *image.size)
         # Decoded small, only to see that it is whole.
@@ -76,12 +76,16 @@ def _converted(image: Image.Image, data: bytes) -> Raster:
     if not upright:
         ImageOps.exif_transpose(image, in_place=True)
     image = _prepared(image)
+    if not lossy:
+        # Here, since a post of photos has no other need of NumPy.
+        import numpy as np
+
+        from tgpress.instant_view.png import colour_png
+
+        return Raster(colour_png(np.asarray(image), profile), ".png", *image.size)
     file = io.BytesIO()
-    if lossy:
-        image.save(file, "JPEG", quality=88, icc_profile=profile)
-    else:
-        image.save(file, "PNG", compress_level=3, icc_profile=profile)
-    return Raster(file.getvalue(), ".jpg" if lossy else ".png", *image.size)
+    image.save(file, "JPEG", quality=88, icc_profile=profile)
+    return Raster(file.getvalue(), ".jpg", *image.size)
 
 
 def _is_opaque(image: Image.Image) -> bool:
@@ -108,6 +112,10 @@ def _without_metadata(png: bytes) -> bytes:
             kept.append(png[at:end])
         at = end
     return b"".join(kept)
+
+
+def _fits(size: tuple[int, int]) -> bool:
+    return _canvas(size) == size and max(size) <= MAX_SIDE
 
 
 def _canvas(size: tuple[int, int]) -> tuple[int, int]:
@@ -151,9 +159,8 @@ def _animation(image: Image.Image, data: bytes) -> Raster:
     if count > MAX_FRAMES or count * image.width * image.height > MAX_ANIMATION_PIXELS:
         size = f"{count:,} frames of {image.width}×{image.height}"
         raise Refusal(f"is too long an animation: {size}", "shorten it or scale it down")
-    fits = _canvas(image.size) == image.size and max(image.size) <= MAX_SIDE
     tagged = "comment" in image.info or b"XMP Data" in data
-    if image.format == "GIF" and fits and not tagged and _is_opaque(image):
+    if image.format == "GIF" and _fits(image.size) and not tagged and _is_opaque(image):
         return Raster(data, ".gif", *image.size)
     frames, durations = [], []
     for frame in ImageSequence.Iterator(image):

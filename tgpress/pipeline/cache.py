@@ -24,7 +24,7 @@ SLACK_BYTES: Final = 100 * 2**20
 _WAIT_SECONDS: Final = 3600
 _LIBRARIES: Final = (
     *("anyascii", "fonttools", "jinja2", "markdown_it_py", "matplotlib", "mdit_py_plugins"),
-    *("mini_racer", "msgspec", "numpy", "pillow", "pygments", "pyyaml", "resvg_py"),
+    *("mini_racer", "msgspec", "numpy", "pillow", "pygments", "pyyaml", "resvg_py", "zlib_ng"),
 )
 
 
