@@ -96,3 +96,14 @@ def test_on_the_web_an_inline_picture_has_the_texts_colour_and_baseline(blog, br
     assert abs(text.max() - picture.max()) <= 6
     bottoms = [np.flatnonzero(part.max(axis=1) > 100)[-1] for part in (text, picture)]
     assert abs(bottoms[0] - bottoms[1]) <= 4
+
+
+def test_a_letter_is_drawn_alike_before_and_after_its_alphabet_is_loaded(blog):
+    letters = r"\mathcal{X} \mathbb{E} \mathfrak{g} \mathscr{F} \mathsf{T} \mathtt{k} \textit{ж}".split()
+    # Each is written in two ways, so that it is laid out twice, by an engine that has just started.
+    blog.write("posts/post.md", "".join(f"$${tex}$$\n\n$${{{tex}}}$$\n\n" for tex in letters))
+    build = blog.spawn("build")
+    assert build.wait() == 0, build.stdout.read()
+    pictures = [image.attributes["src"] for image in blog.page().css("figure img")]
+    assert len(set(pictures)) == len(letters)
+    assert pictures[::2] == pictures[1::2]

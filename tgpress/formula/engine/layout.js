@@ -26,8 +26,21 @@ const { font } = output;
 
 const loaded = new Set();
 mathjax.asyncIsSynchronous = true;
-font.loadDynamicFileSync = ({ file }) => {
-  if (!loaded.has(file)) throw new Missing(file, '');
+font.loadDynamicFileSync = () => {};
+
+// Until its range is loaded, a character's entry names that range. MathJax would delete the entry
+// on first asking, and draw the next formula of the batch with the letter of another alphabet.
+function requireRange(entry) {
+  if (entry?.file && !loaded.has(entry.file)) throw new Missing(entry.file, '');
+}
+const { getChar, getDelimiter } = font;
+font.getChar = (variant, code) => {
+  requireRange(font.variant[variant].chars[code]);
+  return getChar.call(font, variant, code);
+};
+font.getDelimiter = (code) => {
+  requireRange(font.delimiters[code]);
+  return getDelimiter.call(font, code);
 };
 
 export function addRange(name, { variants, delimiters }) {
