@@ -33,9 +33,10 @@ BATCH: Final = 150
 MAX_CALL_SECONDS = 6.0
 MAX_HEAP_BYTES: Final = 400 * 2**20
 
-# A build ends before V8's optimising compilers would pay for themselves.
+# A build is short, so V8 optimises only the hottest functions, and only with its quicker compiler.
 V8_FLAGS: Final = (
-    *("--single-threaded", "--no-turbofan", "--no-maglev"),
+    *("--single-threaded", "--no-turbofan", "--invocation-count-for-maglev=2000"),
+    *("--no-lazy-feedback-allocation", "--max-valid-polymorphic-map-count=2"),
     *("--max-semi-space-size=4", "--initial-old-space-size=48", "--no-incremental-marking"),
 )
 

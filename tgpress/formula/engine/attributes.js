@@ -59,9 +59,6 @@ export class Attributes {
   getExplicitNames() {
     return [...this.explicit.keys()];
   }
-  getInheritedNames() {
-    return [...this.inherited.keys()];
-  }
   // These are asked for seldom, and are copies: writing to one changes nothing.
   getAllAttributes() {
     return Object.assign(Object.create(this.getAllInherited()), Object.fromEntries(this.explicit));

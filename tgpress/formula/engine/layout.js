@@ -102,10 +102,23 @@ shapeOf('M0 0L1 0L1 1L0 1Z');
 
 export const takeNewShapes = () => newShapes.splice(0);
 
-const times = ([a, b, c, d, e, f], [g, h, i, j, k, l]) =>
-  [a * g + c * h, b * g + d * h, a * i + c * j, b * i + d * j, a * k + c * l + e, b * k + d * l + f];
+// By index, since destructuring an array runs its iterator.
+const times = (m, n) => [
+  m[0] * n[0] + m[2] * n[1],
+  m[1] * n[0] + m[3] * n[1],
+  m[0] * n[2] + m[2] * n[3],
+  m[1] * n[2] + m[3] * n[3],
+  m[0] * n[4] + m[2] * n[5] + m[4],
+  m[1] * n[4] + m[3] * n[5] + m[5],
+];
 
-function transformed(matrix, transform) {
+// The same few transforms come up again and again.
+const matrices = new Map();
+function matrixOf(transform) {
+  if (matrices.size > 20_000) matrices.clear();
+  let matrix = matrices.get(transform);
+  if (matrix) return matrix;
+  matrix = [1, 0, 0, 1, 0, 0];
   for (const [, name, list] of transform.matchAll(/(\w+)\(([^)]*)\)/g)) {
     const n = list.trim().split(/[\s,]+/).map(Number);
     if (name === 'translate') matrix = times(matrix, [1, 0, 0, 1, n[0], n[1] ?? 0]);
@@ -117,6 +130,7 @@ function transformed(matrix, transform) {
       matrix = times(matrix, [cos, sin, -sin, cos, x - x * cos + y * sin, y - x * sin - y * cos]);
     } else throw new Error(`unknown transform ${name}`);
   }
+  matrices.set(transform, matrix);
   return matrix;
 }
 
@@ -155,7 +169,7 @@ export function layOut(root) {
 
   function visit(element, matrix, fill, stroke, clip) {
     const { kind, attributes } = element;
-    if (attributes.transform) matrix = transformed(matrix, attributes.transform);
+    if (attributes.transform) matrix = times(matrix, matrixOf(attributes.transform));
     fill = attributes.fill ?? fill;
     stroke = attributes.stroke ?? stroke;
     const first = marks.length;

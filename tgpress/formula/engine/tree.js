@@ -19,7 +19,6 @@ export function flatten(root, limits) {
     const given = {};
     if (kind === 'mtable') tagsAsLastColumn(node);
     for (const name of attributes.getExplicitNames()) {
-      if (name.startsWith('data-latex')) continue;
       const value = attributes.getExplicit(name);
       given[name] = String(LENGTHS.has(name) && kind !== 'mpadded' ? length2em(value, 0, 1, 16) : value);
     }
