@@ -99,7 +99,9 @@ def test_on_the_web_an_inline_picture_has_the_texts_colour_and_baseline(blog, br
 
 
 def test_a_letter_is_drawn_alike_before_and_after_its_alphabet_is_loaded(blog):
-    letters = r"\mathcal{X} \mathbb{E} \mathfrak{g} \mathscr{F} \mathsf{T} \mathtt{k} \textit{ж}".split()
+    letters = (
+        r"\mathcal{X} \mathbb{E} \mathfrak{g} \mathscr{F} \mathsf{T} \mathtt{k} \textit{ж}".split()
+    )
     # Each is written in two ways, so that it is laid out twice, by an engine that has just started.
     blog.write("posts/post.md", "".join(f"$${tex}$$\n\n$${{{tex}}}$$\n\n" for tex in letters))
     build = blog.spawn("build")

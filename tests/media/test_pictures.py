@@ -2,7 +2,7 @@ import base64
 import io
 
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image, ImageCms, PngImagePlugin
 
 from tests.legality import assert_legal
 from tests.support import image_of, meta, picture
@@ -40,6 +40,14 @@ def test_a_photo_is_turned_upright_and_loses_its_metadata(blog, form, orientatio
     assert image.size == ((400, 600) if orientation == 6 else (600, 400))
     assert not image.getexif()
     assert not any(b"secret" in data for data in blog.files().values())
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP"])
+def test_a_converted_picture_keeps_its_colour_profile(blog, form):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    data = saved(Image.new("RGB", (100, 100), "teal"), form, icc_profile=profile)
+    image = published(blog, "a.pic", data)
+    assert image.width > 100 and image.info["icc_profile"] == profile
 
 
 @pytest.mark.parametrize("size", [(900, 20), (8, 8), (20, 2500), (9000, 30), (5000, 4000)])

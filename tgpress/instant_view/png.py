@@ -1,6 +1,6 @@
 """The two kinds of PNG that tgpress writes.
 
-Pillow tries five filters on each row, which takes four times as long and for drawings saves nothing.
+Pillow tries five filters on each row, which takes four times as long and saves little on drawings.
 """
 
 import struct

@@ -137,6 +137,8 @@ def _prepared(image: Image.Image, backdrop: tuple[int, int, int] | None = None) 
     if max(image.size) > MAX_SIDE:
         image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.BICUBIC, reducing_gap=1.5)
     if opaque and _canvas(image.size) == image.size:
+        # A copy, since a decoder may keep its own state in `info`.
+        image = image.copy()
         image.info = {}
         return image
     canvas = Image.new(
