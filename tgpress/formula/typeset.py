@@ -168,7 +168,7 @@ class _Setter:
                     "move it out of the heading or table",
                 )
             children = reading.text or (tree.Text(reading.plain),)
-            return [*marks, tree.TextMath(tex, reading.plain, children)]
+            return [*marks, tree.TextMath(tex, reading.plain, children, bool(reading.asks))]
         drawn = self._drawn[self._key(math)]
         if drawn.mistake:
             return self._refused(math, *drawn.mistake)

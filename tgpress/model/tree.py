@@ -140,6 +140,8 @@ class TextMath(Data, frozen=True):
     tex: str
     plain: str
     children: tuple[Inline, ...]
+    # Whether it may hold a link to an equation. If not, no step has anything to do inside it.
+    refers: bool = False
 
 
 class PictureMath(Data, frozen=True):

@@ -1,4 +1,4 @@
-"""Visiting and rewriting the tree, in reading order."""
+"""Visiting and rewriting the tree, in reading order. Most text formulas are not entered."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, TypeVar, cast
@@ -31,16 +31,17 @@ _HOLDS: Final[dict[type, tuple[str, ...]]] = {
 def walk(nodes: Iterable[Node]) -> list[Node]:
     """Every node in and under `nodes`, parents first."""
     found: list[Node] = []
-
-    def visit(nodes: Iterable[Node]) -> None:
-        for node in nodes:
-            found.append(node)
-            for field in _HOLDS.get(type(node), ()):
-                held = getattr(node, field)
-                visit(held if type(held) is tuple else (held,))
-
-    visit(nodes)
+    _gather(nodes, found)
     return found
+
+
+def _gather(nodes: Iterable[Node], found: list[Node]) -> None:
+    for node in nodes:
+        found.append(node)
+        if type(node) in _HOLDS and (type(node) is not tree.TextMath or node.refers):
+            for field in _HOLDS[type(node)]:
+                held = getattr(node, field)
+                _gather(held if type(held) is tuple else (held,), found)
 
 
 def find(node: Node, kind: type[N]) -> list[N]:
@@ -52,31 +53,24 @@ def rewrite(node: N, rules: dict[type, Callable[[Any], Sequence[Node]]]) -> N:
 
     A rule answers a block with exactly one block, and an inline with any number of inlines.
     """
-
-    def each(nodes: Iterable[Node]) -> list[Node] | None:
+    for field in _HOLDS[type(node)]:
+        held = getattr(node, field)
+        many = type(held) is tuple
         result: list[Node] = []
         changed = False
-        for old in nodes:
+        for old in held if many else (held,):
             kind = type(old)
-            new = inside(old) if kind in _HOLDS else old
+            opens = kind in _HOLDS and (type(old) is not tree.TextMath or old.refers)
+            new = rewrite(old, rules) if opens else old
             if kind in rules:
-                result.extend(rules[kind](new))
+                result += rules[kind](new)
                 changed = True
             else:
                 result.append(new)
                 changed = changed or new is not old
-        return result if changed else None
-
-    def inside(node: Node) -> Node:
-        changes: dict[str, object] = {}
-        for field in _HOLDS[type(node)]:
-            held = getattr(node, field)
-            many = type(held) is tuple
-            if (new := each(held if many else (held,))) is not None:
-                changes[field] = tuple(new) if many else new[0]
-        return structs.replace(node, **changes) if changes else node
-
-    return cast("N", inside(node))
+        if changed:
+            node = structs.replace(node, **{field: tuple(result) if many else result[0]})
+    return node
 
 
 def plain_text(nodes: Iterable[Node]) -> str:

@@ -46,6 +46,7 @@ class OutputFolder:
     def __init__(self, path: Path) -> None:
         self._top = os.path.join(os.path.realpath(path), "")
         self._shown = path
+        self._folders: set[str] = set()
         try:
             self.manifest = msgspec.json.decode(self._content(MANIFEST_FILE) or b"", type=Manifest)
         except msgspec.DecodeError:
@@ -113,8 +114,9 @@ class OutputFolder:
 
     def _write(self, path: str, data: bytes) -> None:
         temporary, target = self._top + _TEMPORARY, self._top + path
-        if not os.path.isdir(folder := os.path.dirname(target)):
+        if (folder := os.path.dirname(target)) not in self._folders:
             os.makedirs(folder, exist_ok=True)
+            self._folders.add(folder)
         with open(temporary, "wb") as file:
             file.write(data)
         os.replace(temporary, target)

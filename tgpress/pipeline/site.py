@@ -164,7 +164,14 @@ def compile_site(
     progress: Progress | None = None,
 ) -> Site:
     theme = Theme(blog.folder.templates())
-    return Site(blog, cache, theme, summaries(blog, cache, drafts, jobs, progress), drafts, lenient)
+
+    def load_templates() -> None:
+        from tgpress.writers.pages import PageWriter
+
+        PageWriter(blog.settings, theme, cache).load_templates()
+
+    posts = summaries(blog, cache, drafts, jobs, progress, load_templates)
+    return Site(blog, cache, theme, posts, drafts, lenient)
 
 
 def cache_of(blog: Blog) -> Cache:

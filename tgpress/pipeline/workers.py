@@ -28,8 +28,9 @@ def summaries(
     drafts: bool,
     jobs: int | None = None,
     progress: Progress | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> dict[Source, Summary]:
-    """Of every post, in order."""
+    """Of every post, in order. `meanwhile` is called if there are other processes to wait for."""
     sources, _ = blog.folder.listing
     keys = {source: _key(blog, source) for source in sources}
     stored = cache.recall(keys.values(), Summary)
@@ -41,7 +42,8 @@ def summaries(
         and summary.reads.still_hold(blog.folder)
     }
     stale = [source for source in sources if source not in known]
-    for done, (source, summary) in enumerate(_compile_all(blog, cache, stale, drafts, jobs), 1):
+    compiled = _compile_all(blog, cache, stale, drafts, jobs, meanwhile)
+    for done, (source, summary) in enumerate(compiled, 1):
         known[source] = summary
         if progress:
             progress(done, len(stale))
@@ -73,7 +75,12 @@ def _compile(blog: Blog, cache: Cache, source: Source, drafts: bool) -> Summary:
 
 
 def _compile_all(
-    blog: Blog, cache: Cache, sources: Sequence[Source], drafts: bool, jobs: int | None
+    blog: Blog,
+    cache: Cache,
+    sources: Sequence[Source],
+    drafts: bool,
+    jobs: int | None,
+    meanwhile: Callable[[], None],
 ) -> Iterator[tuple[Source, Summary]]:
     sizes = {source: _size(blog, source) for source in sources}
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -99,7 +106,10 @@ def _compile_all(
         # The longest go first, so that no worker is left with one at the end.
         ordered = sorted(sources, key=lambda source: -sizes[source])
         futures = {pool.submit(_work, source): source for source in ordered}
+        meanwhile()
         yield from ((futures[future], future.result()) for future in as_completed(futures))
+        # Forked workers are idle now, and leave the cache alone as they end.
+        pool.shutdown(wait=not may_fork)
     except BrokenProcessPool:
         raise failure("a worker process died", "it may be out of memory: try --jobs 1") from None
     finally:

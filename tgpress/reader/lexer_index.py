@@ -50,7 +50,7 @@ def _starts_of(match: Any) -> frozenset[str]:
     starts = _starts(_PARSER.parse(pattern.pattern, pattern.flags))
     if pattern.flags & re.IGNORECASE:
         starts = starts.union(ascii_letters)
-    return _ASCII if _EMPTY <= starts else starts
+    return _ASCII if starts >= _EMPTY else starts
 
 
 def _starts(parts: Iterable[tuple[Any, Any]]) -> frozenset[str]:
@@ -77,6 +77,6 @@ def _starts(parts: Iterable[tuple[Any, Any]]) -> frozenset[str]:
             case _:
                 return _ASCII
         found = found - _EMPTY | starts
-        if not _EMPTY <= starts:
+        if not starts >= _EMPTY:
             break
     return found

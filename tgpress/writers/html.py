@@ -21,7 +21,7 @@ _CLINGING: Final = re.compile(r"[.,;:!?)»”’]+")
 
 
 def _text(text: str) -> str:
-    return escape(text, quote=False)
+    return escape(text, quote=False) if "&" in text or "<" in text or ">" in text else text
 
 
 class HtmlWriter:
@@ -48,6 +48,8 @@ class HtmlWriter:
         return "".join([self._block(block, "") for block in blocks])
 
     def inlines(self, nodes: Sequence[tree.Inline]) -> str:
+        if len(nodes) == 1:
+            return self._inline(nodes[0])
         parts = [self._inline(node) for node in nodes]
         for index, node in enumerate(nodes[:-1]):
             # A browser would let the comma after a picture start the next line.

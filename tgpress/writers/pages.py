@@ -1,5 +1,6 @@
 """Whole pages and feeds, from Jinja templates."""
 
+import contextlib
 import re
 import traceback
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from tgpress.model.settings import Settings
 from tgpress.model.site import Card, Group, Page, tag_path
 from tgpress.writers.addresses import Addresses
 from tgpress.writers.html import HtmlWriter
-from tgpress.writers.theme import Theme
+from tgpress.writers.theme import STYLE_FILE, Theme
 from tgpress.writers.words import Words
 
 # XML has no way to write these.
@@ -42,6 +43,12 @@ class PageWriter:
     def __init__(self, settings: Settings, theme: Theme, memo: Memo | None = None) -> None:
         self._settings, self._theme = settings, theme
         _environment(theme).bytecode_cache = _Compiled(memo) if memo else None
+
+    def load_templates(self) -> None:
+        """Ahead of their use, which is when a mistake in one is reported."""
+        for name in self._theme.texts.keys() - {STYLE_FILE}:
+            with contextlib.suppress(Exception):
+                _environment(self._theme).get_template(name)
 
     def post(self, page: Page, hosted: bool = False) -> str:
         """A `hosted` page stands alone, under a strict content security policy."""
