@@ -1,7 +1,7 @@
 """Visiting and rewriting the tree, in reading order. Most text formulas are not entered."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Final, TypeVar, cast
+from typing import Any, Final, TypeVar
 
 from msgspec import structs
 
