@@ -37,25 +37,24 @@ _IDENTITY: Final = np.eye(3)
 
 
 class _Style(StrEnum):
-    miter, bevel, round, butt = "miter", "bevel", "round", "butt"
+    miter, round, butt = "miter", "round", "butt"
 
 
 class Pen:
-    """Draws a path's outline `width` wide, and `fills` it or not. Lengths are in pixels."""
+    """Draws a path's outline `width` wide or, with no width, fills it. Lengths are in pixels."""
 
     _alpha, _forced_alpha, _antialiased = 1.0, False, True
+    _joinstyle = _Style.miter
 
     def __init__(
         self,
         colour: Rgba,
-        fills: bool,
         width: float,
         dashes: list[float],
         clip: NDArray[np.float64] | None,
     ) -> None:
         self._rgb, self._linewidth, self._cliprect = colour, width, clip
-        self.fill = colour if fills else None
-        self._joinstyle = _Style.bevel if fills else _Style.miter
+        self.fill = None if width else colour
         # A dash of no length is a dot.
         self._capstyle = _Style.round if dashes and not dashes[0] else _Style.butt
         self._dashes = [max(dash, 0.01) for dash in dashes * 2]

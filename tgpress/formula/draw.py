@@ -1,6 +1,6 @@
 """Blots to pixels, with matplotlib's Agg, and pixels to PNG."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tgpress.formula.agg import Canvas, Pen
-from tgpress.formula.ink import Blot
+from tgpress.formula.ink import Blot, shaped
 from tgpress.instant_view.png import Colour, colour_png, shaded_png
 from tgpress.model.diagnostic import Refusal
 
@@ -43,16 +43,16 @@ def paint(blots: Sequence[Blot], view: View, ink: Colour, weight: float = 0) -> 
         colour = (red / 255, green / 255, blue / 255, alpha / 255)
         box = np.reshape(clip, (2, 2)) * view.scale + (view.x, view.y) if clip else None
         lengths = [dash * view.scale for dash in dashes] if any(dashes) else []
-        for path in _paths(list(group), view):
-            canvas.draw(Pen(colour, not stroke, stroke * view.scale or weight, lengths, box), *path)
+        for path in _paths(list(group), view, 0 if stroke else weight):
+            canvas.draw(Pen(colour, stroke * view.scale, lengths, box), *path)
     return canvas.pixels()
 
 
 def inline_png(pixels: Pixels, ink: Colour) -> bytes:
     # A client that scales the picture blends in the colour of its empty pixels too.
-    words = pixels.view(np.uint32)
-    empty = np.array([*ink, 0], np.uint8).view(np.uint32)[0]
-    return colour_png(np.where(pixels[..., 3:] == 0, empty, words).view(np.uint8))
+    words = pixels.view("<u4")
+    np.putmask(words, words < 2**24, int.from_bytes(bytes(ink), "little"))
+    return colour_png(pixels)
 
 
 def display_png(
@@ -68,24 +68,22 @@ def display_png(
     return colour_png(np.asarray(canvas))
 
 
-def _paths(blots: list[Blot], view: View) -> list[tuple[NDArray[np.float64], NDArray[np.uint8]]]:
+def _paths(
+    blots: list[Blot], view: View, weight: float
+) -> Iterator[tuple[NDArray[np.float64], NDArray[np.uint8]]]:
     """As few paths as possible. In one path, overlapping outlines of opposite turn would cancel."""
-    by_turn: dict[bool, list[Blot]] = {}
+    by_turn: dict[bool, list[tuple[NDArray[np.complex128], NDArray[np.uint8], complex]]] = {}
+    scale, origin = view.scale, complex(view.x, view.y)
     for blot in blots:
-        a, b, c, d, _, _ = blot.matrix
+        a, b, c, d, e, f = blot.matrix
         assert blot.outline
-        by_turn.setdefault(blot.outline.clockwise == (a * d > b * c), []).append(blot)
-    paths = []
+        points = shaped(blot.outline, complex(a, b) * scale, complex(c, d) * scale, weight)
+        group = by_turn.setdefault(blot.outline.clockwise == (a * d > b * c), [])
+        group.append((points, blot.outline.codes, complex(e, f) * scale + origin))
     for group in by_turn.values():
-        outlines = [blot.outline for blot in group if blot.outline]
-        points = np.concatenate([outline.points for outline in outlines])
-        counts = [len(outline.codes) for outline in outlines]
-        matrices = np.array([blot.matrix for blot in group]) * view.scale
-        matrices[:, 4:] += (view.x, view.y)
-        m = np.repeat(matrices, counts, axis=0)
-        placed = points[:, :1] * m[:, 0:2] + points[:, 1:] * m[:, 2:4] + m[:, 4:]
-        paths.append((placed, np.concatenate([outline.codes for outline in outlines])))
-    return paths
+        shapes, codes, places = zip(*group, strict=True)
+        placed = np.concatenate(shapes) + np.repeat(places, list(map(len, shapes)))
+        yield placed.view(np.float64).reshape(-1, 2), np.concatenate(codes)
 
 
 @cache

@@ -5,7 +5,8 @@ Lengths are in thousandths of an em, with y upwards.
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Final, NamedTuple
+from itertools import groupby, pairwise, starmap
+from typing import Final
 
 import numpy as np
 from fontTools.pens.recordingPen import RecordingPen
@@ -18,12 +19,14 @@ from tgpress.formula.mathjax_bridge import Bounds, Layout, Matrix
 EM: Final = 1000
 
 # matplotlib's path codes.
-_CODES: Final = {"moveTo": 1, "lineTo": 2, "qCurveTo": 3, "curveTo": 4}
-_CLOSE: Final = 79
+_MOVE, _CLOSE = 1, 79
+_CODES: Final = {"moveTo": _MOVE, "lineTo": 2, "qCurveTo": 3, "curveTo": 4}
 
 
-class Outline(NamedTuple):
-    points: NDArray[np.float64]
+class Outline(Struct, frozen=True, eq=False):
+    """Its points are x + iy."""
+
+    points: NDArray[np.complex128]
     codes: NDArray[np.uint8]
     bounds: Bounds
     clockwise: bool
@@ -109,28 +112,56 @@ def fitted(frame: Blot, bounds: Bounds) -> Blot:
 
 
 @lru_cache(maxsize=4096)
+def shaped(outline: Outline, across: complex, up: complex, weight: float) -> NDArray[np.complex128]:
+    """Its points once (1, 0) is `across` and (0, 1) is `up`, with every stem `weight` thicker."""
+    points = outline.points.real * across + outline.points.imag * up
+    if not weight:
+        return points
+    mirrored = (across.conjugate() * up).imag < 0
+    contours = _contours(points.tolist(), outline.codes.tolist())
+    steps = np.array([step for contour in contours for step in _steps_right(contour)])
+    return points + steps * (weight / 2 if outline.clockwise == mirrored else -weight / 2)
+
+
+def _steps_right(contour: list[complex]) -> list[complex]:
+    """How each point moves if every edge moves by 1 to the right of its way."""
+    runs = [(point, len(list(run))) for point, run in groupby(contour)]
+    corners = [point for point, _ in runs]
+    is_closed = len(runs) > 1 and corners[0] == corners[-1]
+    ring = [corners[-1 - is_closed], *corners, corners[is_closed]]
+    ways = [(b - a) / (abs(b - a) or 1) for a, b in pairwise(ring)]
+    steps = []
+    for (before, after), (_, count) in zip(pairwise(ways), runs, strict=True):
+        # The limit keeps a sharp corner from growing a spike.
+        steps += [-1j * (before + after) / max(abs(before + after) ** 2 / 2, 0.7)] * count
+    return steps
+
+
+def _contours(points: list[complex], codes: list[int]) -> list[list[complex]]:
+    starts = [index for index, code in enumerate(codes) if code == _MOVE]
+    return [points[start:end] for start, end in pairwise([*starts, len(codes)])]
+
+
+@lru_cache(maxsize=4096)
 def _outline(data: str) -> Outline | None:
     pen = RecordingPen()
     parse_path(data, pen)
-    points: list[tuple[float, float]] = []
+    points: list[complex] = []
     codes: list[int] = []
     for verb, operands in pen.value:
         if verb == "closePath":
             points.append(points[-1])
             codes.append(_CLOSE)
         elif verb in _CODES:
-            points += operands
+            points += starmap(complex, operands)
             codes += [_CODES[verb]] * len(operands)
     if not points:
         return None
-    array = np.array(points, np.float64)
-    x, y = array.T
-    left, right, bottom, top = float(x.min()), float(x.max()), float(y.min()), float(y.max())
+    array = np.array(points)
+    x, y = array.real.tolist(), array.imag.tolist()
     # The leftmost point lies on an outer contour, whose direction is that of the whole.
-    starts = [index for index, code in enumerate(codes) if code == _CODES["moveTo"]]
-    leftmost = int(x.argmin())
-    first = max(start for start in starts if start <= leftmost)
-    end = min((start for start in starts if start > leftmost), default=len(codes))
-    x, y = x[first:end], y[first:end]
-    area = x[:-1] @ y[1:] - x[1:] @ y[:-1] + x[-1] * y[0] - x[0] * y[-1]
-    return Outline(array, np.array(codes, np.uint8), (left, bottom, right, top), bool(area < 0))
+    leftmost = points[x.index(min(x))]
+    outer = np.array(next(one for one in _contours(points, codes) if leftmost in one))
+    area = (np.vdot(outer[:-1], outer[1:]) + outer[-1].conjugate() * outer[0]).imag
+    bounds = (min(x), min(y), max(x), max(y))
+    return Outline(array, np.array(codes, np.uint8), bounds, bool(area < 0))

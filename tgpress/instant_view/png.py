@@ -39,13 +39,11 @@ def shaded_png(
     palette = bytes(
         a + (b - a) * n // 15 for n in range(16) for a, b in zip(paper, ink, strict=True)
     )
-    packer = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)
-    data = packer.compress(rows.data) + packer.flush()
-    return _png(size, 4, _PALETTE, _chunk(b"PLTE", palette), data)
+    return _png(size, 4, _PALETTE, _chunk(b"PLTE", palette), _as_runs(rows))
 
 
 def colour_png(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes:
-    """8-bit RGB or RGBA. The latter is all that iOS takes inside a sentence."""
+    """8-bit RGB or RGBA. The latter, all that iOS takes inside a sentence, is only for formulas."""
     height, width, channels = pixels.shape
     flat = pixels.reshape(height, channels * width)
     # Each row is stored as its difference from the one above: filter 2.
@@ -54,8 +52,15 @@ def colour_png(pixels: NDArray[np.uint8], profile: bytes | None = None) -> bytes
     rows[0, 1:] = flat[0]
     np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
     extra = _chunk(b"iCCP", b"ICC Profile\0\0" + zlib_ng.compress(profile)) if profile else b""
-    data = zlib_ng.compress(rows.data, _LEVEL)
-    return _png((width, height), 8, _RGBA if channels == 4 else _RGB, extra, data)
+    if channels == 4:
+        return _png((width, height), 8, _RGBA, extra, _as_runs(rows))
+    return _png((width, height), 8, _RGB, extra, zlib_ng.compress(rows.data, _LEVEL))
+
+
+def _as_runs(rows: NDArray[np.uint8]) -> bytes:
+    """For letters on a plain ground, this is both quicker and smaller than looking for repeats."""
+    packer = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)
+    return packer.compress(rows.data) + packer.flush()
 
 
 def _png(size: tuple[int, int], bits: int, kind: int, extra: bytes, data: bytes) -> bytes:
