@@ -114,7 +114,7 @@ def fitted(frame: Blot, bounds: Bounds) -> Blot:
 @lru_cache(maxsize=4096)
 def shaped(outline: Outline, across: complex, up: complex, weight: float) -> NDArray[np.complex128]:
     """Its points once (1, 0) is `across` and (0, 1) is `up`, with every stem `weight` thicker."""
-    points = outline.points.real * across + outline.points.imag * up
+    points: NDArray[np.complex128] = outline.points.real * across + outline.points.imag * up
     if not weight:
         return points
     mirrored = (across.conjugate() * up).imag < 0
