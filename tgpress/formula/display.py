@@ -30,7 +30,7 @@ _Option = tuple[float, Callable[[], list[_Line]]]
 
 
 def arrange(sheet: Sheet) -> Arranged:
-    nodes = list(sheet.root.descendants())
+    nodes = sheet.root.descendants()
     tags = [sheet.ink(node) for node in nodes if node.kind == "tag"]
     in_tags = {id(blot) for tag in tags for blot in tag}
     body = [blot for blot in sheet.blots if id(blot) not in in_tags]

@@ -3,14 +3,13 @@
 Lengths are in thousandths of an em, with y upwards.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise, starmap
+from itertools import groupby, pairwise
 from typing import Final
 
 import numpy as np
-from fontTools.pens.recordingPen import RecordingPen
-from fontTools.svgLib.path import parse_path
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
@@ -19,8 +18,10 @@ from tgpress.formula.mathjax_bridge import Bounds, Layout, Matrix
 EM: Final = 1000
 
 # matplotlib's path codes.
-_MOVE, _CLOSE = 1, 79
-_CODES: Final = {"moveTo": _MOVE, "lineTo": 2, "qCurveTo": 3, "curveTo": 4}
+_CODES: Final = {"M": 1, "L": 2, "Q": 3, "C": 4, "Z": 79}
+_VERBS: Final = {"moveTo": "M", "lineTo": "L", "qCurveTo": "Q", "curveTo": "C", "closePath": "Z"}
+# More points after an M would be lines.
+_PLAIN: Final = re.compile(r"(?:M-?[\d.]+[ -]+[\d.]+(?:[LC][\d .-]+)++Z?)++")
 
 
 class Outline(Struct, frozen=True, eq=False):
@@ -120,7 +121,8 @@ def shaped(outline: Outline, across: complex, up: complex, weight: float) -> NDA
     mirrored = (across.conjugate() * up).imag < 0
     contours = _contours(points.tolist(), outline.codes.tolist())
     steps = np.array([step for contour in contours for step in _steps_right(contour)])
-    return points + steps * (weight / 2 if outline.clockwise == mirrored else -weight / 2)
+    points += steps * (weight / 2 if outline.clockwise == mirrored else -weight / 2)
+    return points
 
 
 def _steps_right(contour: list[complex]) -> list[complex]:
@@ -138,26 +140,21 @@ def _steps_right(contour: list[complex]) -> list[complex]:
 
 
 def _contours(points: list[complex], codes: list[int]) -> list[list[complex]]:
-    starts = [index for index, code in enumerate(codes) if code == _MOVE]
+    starts = [index for index, code in enumerate(codes) if code == _CODES["M"]]
     return [points[start:end] for start, end in pairwise([*starts, len(codes)])]
 
 
 @lru_cache(maxsize=4096)
 def _outline(data: str) -> Outline | None:
-    pen = RecordingPen()
-    parse_path(data, pen)
-    points: list[complex] = []
     codes: list[int] = []
-    for verb, operands in pen.value:
-        if verb == "closePath":
-            points.append(points[-1])
-            codes.append(_CLOSE)
-        elif verb in _CODES:
-            points += starmap(complex, operands)
-            codes += [_CODES[verb]] * len(operands)
-    if not points:
+    numbers: list[float] = []
+    for verb, operands in re.findall("([A-Z])([^A-Z]*)", _plain(data)):
+        numbers += numbers[-2:] if verb == "Z" else map(float, operands.split())
+        codes += [_CODES[verb]] * (len(numbers) // 2 - len(codes))
+    if len(codes) < 2:
         return None
-    array = np.array(points)
+    array = np.array(numbers).view(np.complex128)
+    points = array.tolist()
     x, y = array.real.tolist(), array.imag.tolist()
     # The leftmost point lies on an outer contour, whose direction is that of the whole.
     leftmost = points[x.index(min(x))]
@@ -165,3 +162,18 @@ def _outline(data: str) -> Outline | None:
     area = (np.vdot(outer[:-1], outer[1:]) + outer[-1].conjugate() * outer[0]).imag
     bounds = (min(x), min(y), max(x), max(y))
     return Outline(array, np.array(codes, np.uint8), bounds, bool(area < 0))
+
+
+def _plain(data: str) -> str:
+    """SVG path data in the form that all the font's letters have: absolute, and spaced out."""
+    if _PLAIN.fullmatch(data):
+        return data.replace("-", " -")
+    from fontTools.pens.recordingPen import RecordingPen
+    from fontTools.svgLib.path import parse_path
+
+    pen = RecordingPen()
+    parse_path(data, pen)
+    return "".join(
+        _VERBS.get(verb, "") + "".join(f" {x:f} {y:f}" for x, y in points)
+        for verb, points in pen.value
+    )

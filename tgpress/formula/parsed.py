@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Final
 
 from msgspec import Struct
@@ -72,10 +71,13 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
             return self.children[0].nucleus
         return self
 
-    def descendants(self) -> Iterator[Node]:
-        yield self
-        for child in self.children:
-            yield from child.descendants()
+    def descendants(self) -> list[Node]:
+        """Itself first, and then in reading order."""
+        found, waiting = [], [self]
+        while waiting:
+            found.append(node := waiting.pop())
+            waiting += node.children[::-1]
+        return found
 
 
 class Parsed(Struct, frozen=True):

@@ -71,6 +71,8 @@ class Plan:
                 for label, number in reading.labels:
                     if number is not None:
                         self.labels.setdefault(label, number)
+            if not self._definitions and all(map(_stands_alone, latest.values())):
+                break
         return jobs
 
     def trees(self, jobs: Sequence[Job]) -> dict[str, Node]:
@@ -154,3 +156,7 @@ class Plan:
         defined = self._definitions[: job.scope]
         native = as_native(tree, job.tex, defined) if self._native else None
         return Reading(None, *facts, tree.is_blank, tagged, as_plain(tree), text, native)
+
+
+def _stands_alone(reading: Reading) -> bool:
+    return not (reading.defines or reading.numbers or reading.asks)

@@ -1,9 +1,12 @@
 """Sets a formula as real text, if text can show it faithfully."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
-from typing import Final, NamedTuple
+from typing import Final
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from tgpress.formula.parsed import BIN, CLOSE, INVISIBLE, OPEN, REL, ROWS, TOKENS, Node
 from tgpress.model import tree
@@ -25,7 +28,7 @@ _STYLES: Final[dict[str, tuple[tree.Style, ...]]] = {
 }
 # Attributes that change nothing, or only what this module sets. Any other means a picture.
 _HARMLESS: Final = re.compile(
-    r"mathvariant|display(style)?|stretchy|fence|symmetric|open|close|form|separator|href|class"
+    r"display(style)?|stretchy|fence|symmetric|open|close|form|separator|href|class"
     r"|movablelimits|variantForm|[lr]space|linebreak(style)?|accent|data-.*"
 )
 _NO_BREAK, _THIN, _JOINER = "\xa0", "\u202f", "\u2060"
@@ -39,7 +42,7 @@ class _NeedsPictureError(Exception):
     pass
 
 
-class _Bit(NamedTuple):
+class _Bit(Struct, gc=False):
     wrappers: tuple[str, ...]
     text: str
 
@@ -68,7 +71,8 @@ class _Setter:
             self._skip(node)
             return
         for name, value in attributes.items():
-            if not _HARMLESS.fullmatch(name) and (name, value) != ("scriptlevel", "0"):
+            harmless = name == "mathvariant" or _HARMLESS.fullmatch(name)
+            if not harmless and (name, value) != ("scriptlevel", "0"):
                 raise _NeedsPictureError
         if attributes.get("href", "#") != "#":
             wrappers = (*wrappers, unquote(attributes["href"]))
@@ -102,23 +106,18 @@ class _Setter:
         self.visit(script, wrappers if primes else (*wrappers, level))
 
     def _token(self, node: Node, wrappers: tuple[str, ...]) -> None:
-        text, variant = node.text.strip(INVISIBLE), node.attributes["mathvariant"]
-        if variant == "double-struck" and text in _BLACKBOARD:
-            text, variant = _BLACKBOARD[text], "normal"
-        elif variant == "-tex-variant":
-            variant = "normal"
-        if variant not in _STYLES or not _COMMON.fullmatch(text):
-            raise _NeedsPictureError
-        styles = _STYLES[variant]
-        if not any(map(str.isalnum, text)):
-            styles = tuple(style for style in styles if style != "i")
-        self._space += 18 * float(node.attributes.get("lspace", 0))
-        for index, word in enumerate(re.split("[ \xa0]", text)):
+        attributes = node.attributes
+        words, styles = _lettered(node.text, attributes["mathvariant"])
+        if "lspace" in attributes:
+            self._space += 18 * float(attributes["lspace"])
+        for index, word in enumerate(words):
             self._space += 6 if index else 0
             if word:
                 self._write(word, wrappers, styles)
-        self._space += 18 * float(node.attributes.get("rspace", 0))
-        self._brackets = max(0, self._brackets + (node.role == OPEN) - (node.role == CLOSE))
+        if "rspace" in attributes:
+            self._space += 18 * float(attributes["rspace"])
+        if node.role in (OPEN, CLOSE):
+            self._brackets = max(0, self._brackets + (1 if node.role == OPEN else -1))
 
     def _write(self, word: str, wrappers: tuple[str, ...], styles: tuple[str, ...]) -> None:
         if self.bits:
@@ -137,6 +136,22 @@ class _Setter:
         self.bits.append(_Bit((*wrappers, *styles), word))
         self._space, self._may_wrap = 0, False
         self._run += len(word)
+
+
+@lru_cache(maxsize=4096)
+def _lettered(text: str, variant: str) -> tuple[list[str], tuple[tree.Style, ...]]:
+    """A token's words, and their styles."""
+    text = text.strip(INVISIBLE)
+    if variant == "double-struck" and text in _BLACKBOARD:
+        text, variant = _BLACKBOARD[text], "normal"
+    elif variant == "-tex-variant":
+        variant = "normal"
+    if variant not in _STYLES or not _COMMON.fullmatch(text):
+        raise _NeedsPictureError
+    styles = _STYLES[variant]
+    if not any(map(str.isalnum, text)):
+        styles = tuple(style for style in styles if style != "i")
+    return re.split("[ \xa0]", text), styles
 
 
 def _limits_move(node: Node) -> bool:

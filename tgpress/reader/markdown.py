@@ -88,7 +88,13 @@ def parse(text: str, env: Env) -> list[Token]:
 
 def parse_inline(text: str, env: Env) -> list[Token]:
     parser = _parser()
-    return parser.inline.parse(text, parser, env, [])
+    state = StateInline(text, parser, env, [])
+    parser.inline.tokenize(state)
+    # These rules pair the marks of emphasis, and most paragraphs have none.
+    if state.delimiters or any(meta and meta["delimiters"] for meta in state.tokens_meta):
+        for rule in parser.inline.ruler2.getRules(""):
+            rule(state)
+    return state.tokens
 
 
 def _inline(state: StateInline, silent: bool) -> bool:
