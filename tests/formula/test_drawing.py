@@ -4,11 +4,12 @@ from collections import Counter
 import numpy as np
 import pytest
 from msgspec import structs
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from tests.formula.oracle import TOLERANCE, differences, laid_out
 from tests.support import SHARED, image_of, need
 from tgpress.formula.display import WIDTH, arrange
+from tgpress.formula.draw import View, paint
 from tgpress.formula.ink import bounds_of
 from tgpress.formula.source import tex_of
 from tgpress.model import tree
@@ -78,6 +79,19 @@ def test_an_inline_picture_is_grey_and_stands_on_the_baseline(blog):
     assert {tuple(rgb) for rgb in pixels[..., :3].reshape(-1, 3)} == {(0x77, 0x77, 0x77)}
     lowest = np.flatnonzero(pixels[..., 3].max(axis=1) > 128)[-1] + 1
     assert 5 <= (lowest - len(pixels) / 2) / 3 <= 6
+
+
+@pytest.mark.parametrize(
+    "tex", [*SAMPLES, r"\hat\Theta \oplus \textbf{Ầ} \mathbb{B} \%", r"\text{ᏉⲀⲶ⳾}"]
+)
+def test_thickening_adds_ink_all_round_and_takes_none_away(tex):
+    ((_, sheet, *_),) = laid_out([(tex, True)])
+    left, bottom, right, top = (round(edge / 10) for edge in bounds_of(sheet.blots))
+    view = View(right - left + 20, top - bottom + 20, 0.1, 10 - left, 10 - bottom)
+    thin, thick = (paint(sheet.blots, view, (0, 0, 0), weight)[..., 3] for weight in (0, 1.2))
+    grown = np.asarray(Image.fromarray(thin).filter(ImageFilter.MaxFilter(5)))
+    assert (thin.astype(int) - thick).max() < 100 and not thick[grown == 0].any()
+    assert thick.sum() > thin.sum()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

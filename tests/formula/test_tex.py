@@ -102,6 +102,8 @@ def test_a_mistake_in_macros_names_that_file_once(blog):
         (r"\def\a#1{\a{#1#1}}\a x", "without end"),
         (r"\rule{99999em}{99999em}", "too large"),
         (r"a \hspace{1000000000em} \frac{a \hspace{999999em} b}{c}", "too large"),
+        (rf"\frac{{\kern {'9' * 24}em 0}}{{x}}", "too large"),
+        (r'\enclose{updiagonalarrow}[data-arrowhead="a b c"]{x}', "not a number"),
         (r"\begin{alignat}{999999999} a \end{alignat}", "parts"),
         (r"\begin{array}{*{999999999}{c}} a \end{array}", "parts"),
         ("{" * 3000 + "x" + "}" * 3000, "nested"),

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tgpress.formula.agg import Canvas, Pen
-from tgpress.formula.ink import Blot, shaped
+from tgpress.formula.ink import Blot
+from tgpress.formula.outline import Points, shaped
 from tgpress.instant_view.png import Colour, colour_png, shaded_png
 from tgpress.model.diagnostic import Refusal
 
@@ -72,7 +73,7 @@ def _paths(
     blots: list[Blot], view: View, weight: float
 ) -> Iterator[tuple[NDArray[np.float64], NDArray[np.uint8]]]:
     """As few paths as possible. In one path, overlapping outlines of opposite turn would cancel."""
-    by_turn: dict[bool, list[tuple[NDArray[np.complex128], NDArray[np.uint8], complex]]] = {}
+    by_turn: dict[bool, list[tuple[Points, NDArray[np.uint8], complex]]] = {}
     scale, origin = view.scale, complex(view.x, view.y)
     for blot in blots:
         a, b, c, d, e, f = blot.matrix

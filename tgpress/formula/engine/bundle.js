@@ -28,8 +28,14 @@ await build({
   legalComments: 'none',
 });
 
+// A few outlines lack the space before a 0, which leaves a segment short of numbers.
+const isShort = (segment) => segment.match(/[\d.]+/g).length < (segment[0] === 'C' ? 6 : 2);
+const spaced = (segment, zero) => (isShort(segment) ? segment.replace(zero, '$1 0') : segment);
+const mended = (key, value) =>
+  key === 'p' ? value.replace(/[MLC][^MLC]+/g, (part) => spaced(spaced(part, /(\.\d)0\b/g), /(\d)0$/)) : value;
+
 MathJaxNewcmFont.dynamicSetup = (_, name, variants, delimiters = {}) =>
-  writeFileSync(`${out}ranges/${name}.json`, JSON.stringify({ variants, delimiters }));
+  writeFileSync(`${out}ranges/${name}.json`, JSON.stringify({ variants, delimiters }, mended));
 for (const file of readdirSync(`${modules}@mathjax/mathjax-newcm-font/mjs/svg/dynamic`)) {
   if (file.endsWith('.js')) await import(`@mathjax/mathjax-newcm-font/mjs/svg/dynamic/${file}`);
 }

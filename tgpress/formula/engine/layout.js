@@ -160,6 +160,12 @@ function outlineOf(kind, attributes) {
 const RULE_WIDTH = 70;
 const RULE_DASHES = { 'mjx-dashed': '140', 'mjx-dotted': '0,140' };
 
+const isLength = (n) => Math.abs(n) < 1e12;
+const isSane = (mark) =>
+  mark[1].every(isLength) &&
+  (!mark[3] || mark[3].every(isLength)) &&
+  (typeof mark[0] === 'number' || (!/NaN|Infinity|e\+/.test(mark[0]) && mark.slice(4).flat().every(isLength)));
+
 // A mark is [shape, matrix, colour, clip, stroke width, dashes], in thousandths of an em, y up.
 // A place is [x, baseline, width, first mark, end mark].
 export function layOut(root) {
@@ -206,5 +212,8 @@ export function layOut(root) {
   }
   for (const child of typeset(root).children[0].children) visit(child, [1, 0, 0, 1, 0, 0], '', '', null);
   if (unknown.size) throw new Missing('', [...unknown].join(''));
+  if (!marks.every(isSane) || !places.every((place) => !place || place.every(isLength))) {
+    throw new Error('a length in it is too large, or is not a number');
+  }
   return { marks, places };
 }
