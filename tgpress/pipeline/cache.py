@@ -129,7 +129,7 @@ class Cache:
     def _connect(self) -> sqlite3.Connection:
         database = sqlite3.connect(self._file or ":memory:", timeout=60, check_same_thread=False)
         database.executescript(
-            """PRAGMA synchronous = OFF; PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;
+            """PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;
             CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, crc INTEGER, data BLOB)"""
         )
         return database
