@@ -184,6 +184,27 @@ def test_workers_and_builds_side_by_side_give_the_same_site(blog):
     assert blog.files() == blog.files("alone")
 
 
+def test_posts_that_are_read_ahead_give_the_same_pages_and_messages(blog):
+    cells = [{"cell_type": "markdown", "source": text} for text in ("One $x$.", "Two $\\nope$.")]
+    blog.write("posts/cells.ipynb", json.dumps({"cells": cells}))
+    blog.write("posts/binary.md", b"\xff\xfe\x00").write("posts/_drafts/a.md", "A $$ secret")
+    blog.write(
+        "posts/odd.md", "---\ndate: soon\nslug: /\n---\nA[^n] $$x <!-- y\n\n```c\nint a;\n```"
+    )
+    # The longest are compiled first, so the others wait until they have been read.
+    for number in range(3):
+        blog.write(
+            f"posts/long{number}.md", "".join(f"$\\hat x_{{{number}{n}}}$ " for n in range(60))
+        )
+    said = []
+    for jobs in ("1", "2"):
+        shutil.rmtree(blog.root / ".tgpress-cache", ignore_errors=True)
+        build = blog.spawn("build", "--lenient", "--jobs", jobs, "--out", jobs)
+        said.append(build.communicate()[0].rpartition("Built")[0])
+    assert said[0] == said[1] and "Two $\\nope$." in said[0] and "secret" not in said[0]
+    assert blog.files("1") == blog.files("2")
+
+
 def test_a_post_cannot_take_a_lists_address(blog):
     run = blog.write("posts/tags/a.md", "---\ntags: a\n---\nText.").run("build")
     assert run.code == 1 and "/tags/a/" in run.output

@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -85,11 +84,15 @@ class StalledError(Exception):
 class Engine:
     """V8 starts in the background, while the caller imports what it needs next."""
 
+    # In this process, which then can't be forked.
+    has_run = False
+
     def __init__(self) -> None:
         if not (BUNDLE / "engine.js").exists():
             raise failure("MathJax isn't bundled in this checkout", "run: make install")
         # The outlines that marks name by number, as SVG path data.
         self.outlines: list[str] = []
+        Engine.has_run = True
         self._preface = ""
         self._v8: Future[MiniRacer] = Future()
         # Here rather than in the thread, where it would compete with the caller's own imports.
@@ -99,9 +102,9 @@ class Engine:
 
     def _start(self) -> None:
         try:
-            from py_mini_racer import MiniRacer, init_mini_racer
+            from py_mini_racer import MiniRacer
 
-            init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)
+            load_v8()
             v8 = MiniRacer()
             v8.set_hard_memory_limit(MAX_HEAP_BYTES)
             v8.eval((BUNDLE / "engine.js").read_text("utf-8"))
@@ -175,6 +178,8 @@ def engine() -> Engine:
     return _engine
 
 
-def engine_is_running() -> bool:
-    """V8 doesn't survive `fork`."""
-    return "py_mini_racer" in sys.modules
+def load_v8() -> None:
+    """Only the library. With our flags it starts no thread, so a fork may still follow."""
+    from py_mini_racer import init_mini_racer
+
+    init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)

@@ -83,15 +83,16 @@ class Report:
         self.diagnostics: list[Diagnostic] = []
         # False once something has timed out, which it may not do on a less busy machine.
         self.is_repeatable = True
-        self._lines: dict[int, list[str]] = {}
+        # The lines of the file (0), or of each of its cells.
+        self.quoted: dict[int, list[str]] = {}
         self.quote_from(text)
 
     def quote_from(self, text: str, cell: int = 0) -> None:
         """Name the text that places in `cell` (0: the file itself) refer to."""
-        self._lines[cell] = text.split("\n")
+        self.quoted[cell] = text.split("\n")
 
     def source_line(self, line: int, cell: int = 0) -> str:
-        lines = self._lines.get(cell, [])
+        lines = self.quoted.get(cell, [])
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
     def error(self, place: Place, message: str, hint: str = "") -> None:

@@ -21,9 +21,8 @@ from tgpress.model.names import digest, slugify
 from tgpress.model.site import Card
 from tgpress.model.walk import find, plain_text, rewrite, walk
 from tgpress.pipeline.folder import DRAFTS_FOLDER, FONTS, Source, fingerprint
+from tgpress.pipeline.reading import coloured, read_post
 from tgpress.pipeline.summary import Anchors, Reads, Summary, find_anchor
-from tgpress.reader.limits import MAX_NOTEBOOK_BYTES, MAX_POST_BYTES
-from tgpress.reader.post import Reader
 
 # About what a preview card shows.
 MAX_DESCRIPTION: Final = 200
@@ -59,7 +58,6 @@ def compile_post(
 ) -> tuple[Summary, tree.Post | None]:
     """Links to other posts are left to resolve. `native` is for a rich message."""
     recorded, report = _Recorded(files), Report(source.path)
-    in_drafts = DRAFTS_FOLDER in source.name.lower().split("/")[:-1]
 
     def unfinished(slug: str, draft: bool) -> tuple[Summary, None]:
         said = () if draft and not drafts else tuple(report.diagnostics)
@@ -67,15 +65,14 @@ def compile_post(
         return Summary(card, recorded.reads, "", diagnostics=said), None
 
     try:
-        reader = Reader(source.path, _text(source, recorded), report)
+        front, post = read_post(source, recorded, report, memo, drafts)
     except Refusal as refusal:
         report.diagnostics.append(refusal.in_file(source.path))
-        return unfinished(_slug(source, tree.FrontMatter(), report), in_drafts)
-    slug, draft = _slug(source, reader.front, report), in_drafts or reader.front.draft
-    if draft and not drafts:
+        return unfinished(_slug(source, tree.FrontMatter(), report), source.in_drafts)
+    slug, draft = _slug(source, front, report), source.in_drafts or front.draft
+    if post is None:
         return unfinished(slug, draft)
 
-    post = reader.post()
     fonts = Fonts(tuple(recorded.fonts()), recorded.fingerprint(FONTS), bundled_fonts())
     if find(post, tree.Math):
         post = typeset(post, report, _macros(recorded, report), fonts, memo, native)
@@ -114,19 +111,6 @@ def compile_post(
         _media(nodes, card),
     )
     return summary, post
-
-
-def _text(source: Source, files: Files) -> str:
-    try:
-        data = files.read(source.path)
-    except Refusal as refusal:
-        raise Refusal(f"this file {refusal.message}", refusal.hint) from None
-    if data is None:
-        raise Refusal("this is not a file that can be read", "replace or remove it")
-    limit = MAX_NOTEBOOK_BYTES if source.path.lower().endswith(".ipynb") else MAX_POST_BYTES
-    if len(data) > limit:
-        raise Refusal(f"this post is larger than {limit >> 20} MB", "split it into several")
-    return decode(data)
 
 
 def _macros(files: Files, report: Report) -> str:
@@ -184,19 +168,7 @@ def _finished(post: tree.Post, anchors: Anchors, report: Report, memo: Memo) -> 
         report.warn(target.place, f"this post has no heading #{target.name}", hint)
         return node.children
 
-    def code(block: tree.CodeBlock) -> list[tree.CodeBlock]:
-        if not block.language or block.language == "output":
-            return [block]
-        key = digest("code", block.language, block.text)
-        if known := memo.recall([key], tree.CodeBlock):
-            return [known[key]]
-        from tgpress.reader.highlight import highlighted
-
-        block = structs.replace(block, spans=highlighted(block.text, block.language))
-        memo.remember(key, block)
-        return [block]
-
-    return rewrite(post, {tree.Link: link, tree.CodeBlock: code})
+    return rewrite(post, {tree.Link: link, tree.CodeBlock: lambda block: [coloured(block, memo)]})
 
 
 def _description(post: tree.Post) -> str:

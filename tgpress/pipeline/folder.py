@@ -30,6 +30,10 @@ class Source(NamedTuple):
     path: str
     name: str
 
+    @property
+    def in_drafts(self) -> bool:
+        return DRAFTS_FOLDER in self.name.lower().split("/")[:-1]
+
 
 class Folder:
     """What it has hashed and listed it remembers, until told to `forget`."""

@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from mmap import mmap
 from pathlib import Path
 from typing import Final
 
@@ -95,25 +97,29 @@ def _compile_all(
     from concurrent.futures import ProcessPoolExecutor, as_completed
     from concurrent.futures.process import BrokenProcessPool
 
-    from tgpress.formula.mathjax_bridge import engine_is_running
+    from tgpress.formula.mathjax_bridge import Engine
+    from tgpress.pipeline.head_start import head_start
 
     # Neither V8 nor a connection to SQLite survives a fork.
-    may_fork = sys.platform == "linux" and not engine_is_running() and threading.active_count() == 1
+    may_fork = sys.platform == "linux" and not Engine.has_run and threading.active_count() == 1
     cache.close()
     context = multiprocessing.get_context("fork" if may_fork else "spawn")
-    pool = ProcessPoolExecutor(count, context, _start_worker, (blog, cache.folder, drafts))
-    try:
-        # The longest go first, so that no worker is left with one at the end.
-        ordered = sorted(sources, key=lambda source: -sizes[source])
-        futures = {pool.submit(_work, source): source for source in ordered}
-        meanwhile()
-        yield from ((futures[future], future.result()) for future in as_completed(futures))
-        # Forked workers are idle now, and leave the cache alone as they end.
-        pool.shutdown(wait=not may_fork)
-    except BrokenProcessPool:
-        raise failure("a worker process died", "it may be out of memory: try --jobs 1") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # The longest go first, so that no worker is left with one at the end.
+    ordered = sorted(sources, key=lambda source: -sizes[source])
+    with head_start(blog.folder, cache, ordered, drafts) if may_fork else nullcontext() as taken:
+        arguments = (blog, cache.folder, drafts, taken)
+        pool = ProcessPoolExecutor(count, context, _start_worker, arguments)
+        try:
+            futures = {pool.submit(_work, *task): task[1] for task in enumerate(ordered)}
+            meanwhile()
+            yield from ((futures[future], future.result()) for future in as_completed(futures))
+            # Forked workers are idle now, and leave the cache alone as they end.
+            pool.shutdown(wait=not may_fork)
+        except BrokenProcessPool:
+            hint = "it may be out of memory: try --jobs 1"
+            raise failure("a worker process died", hint) from None
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _size(blog: Blog, source: Source) -> int:
@@ -124,12 +130,12 @@ def _size(blog: Blog, source: Source) -> int:
         return 0
 
 
-_worker: tuple[Blog, Cache, bool]
+_worker: tuple[Blog, Cache, bool, mmap | None]
 
 
-def _start_worker(blog: Blog, folder: Path | None, drafts: bool) -> None:
+def _start_worker(blog: Blog, folder: Path | None, drafts: bool, taken: mmap | None) -> None:
     global _worker
-    _worker = blog, Cache(folder), drafts
+    _worker = blog, Cache(folder), drafts, taken
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
 
@@ -148,6 +154,8 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _work(source: Source) -> Summary:
-    blog, cache, drafts = _worker
+def _work(index: int, source: Source) -> Summary:
+    blog, cache, drafts, taken = _worker
+    if taken:
+        taken[index] = True
     return _compile(blog, cache, source, drafts)
