@@ -70,7 +70,8 @@ class OutputFolder:
             self._save(Manifest(dict.fromkeys(stale, Written()) | old, self.manifest.posts))
         for path, output in stale.items():
             data = made.pop(path) if path in made else output.make()
-            self._write(path, data)
+            # No page shows a new picture yet, and one that is cut short is known by its size.
+            self._write(path, data, in_place=not output.recipe and path not in old)
             files[path] = Written(output.recipe, len(data), crc32(data))
         for path in old.keys() - files.keys():
             self._delete(path, old[path])
@@ -112,11 +113,15 @@ class OutputFolder:
             names = (os.path.relpath(self._shown / path) for path in foreign)
             raise Failure(*(Diagnostic("error", message, name, hint=hint) for name in names))
 
-    def _write(self, path: str, data: bytes) -> None:
+    def _write(self, path: str, data: bytes, in_place: bool = False) -> None:
         temporary, target = self._top + _TEMPORARY, self._top + path
         if (folder := os.path.dirname(target)) not in self._folders:
             os.makedirs(folder, exist_ok=True)
             self._folders.add(folder)
+        if in_place:
+            with contextlib.suppress(FileExistsError), open(target, "xb") as file:
+                file.write(data)
+                return
         with open(temporary, "wb") as file:
             file.write(data)
         os.replace(temporary, target)

@@ -18,7 +18,7 @@ from tgpress.pipeline.folder import Source
 from tgpress.pipeline.summary import Summary
 
 # Less text than this is compiled before another process could start its own engine.
-BYTES_PER_WORKER: Final = 60_000
+BYTES_PER_WORKER: Final = 30_000
 MAX_WORKERS: Final = 8
 
 Progress = Callable[[int, int], None]
