@@ -130,10 +130,11 @@ def _prepared(image: Image.Image, backdrop: tuple[int, int, int] | None = None) 
     elif image.mode in ("F", "I"):
         brightest = cast("float", image.getextrema()[1]) or 1
         image = image.point(lambda level: level * (255 / brightest)).convert("L")
+    if image.has_transparency_data and image.mode != "RGBA":
+        image = image.convert("RGBA")
     opaque = _is_opaque(image)
-    mode = "RGB" if opaque else "RGBA"
-    if image.mode != mode:
-        image = image.convert("RGBA").convert(mode) if image.mode == "P" else image.convert(mode)
+    if opaque and image.mode != "RGB":
+        image = image.convert("RGB")
     if max(image.size) > MAX_SIDE:
         image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.BICUBIC, reducing_gap=1.5)
     if opaque and _canvas(image.size) == image.size:

@@ -41,7 +41,8 @@ def title_card(title: str, site: str, fonts: Fonts) -> bytes:
     for line in _wrapped(words, font_at(file, 34))[:1]:
         pen.text((_MARGIN, 534), line, 190, font_at(file, 34))
     backdrop = _BACKDROPS[zlib.crc32(title.encode()) % len(_BACKDROPS)]
-    return shaded_png(np.asarray(image), SIZE, (0, 0), backdrop, _INK)
+    box = image.getbbox() or (0, 0, *SIZE)
+    return shaded_png(np.asarray(image.crop(box)), SIZE, box[:2], backdrop, _INK)
 
 
 def _runs_forwards(character: str) -> bool:

@@ -1,7 +1,6 @@
 """Colours code with Pygments."""
 
 from functools import cache
-from itertools import groupby
 from typing import Final
 
 from pygments.lexer import Lexer
@@ -42,12 +41,17 @@ def highlighted(code: str, language: str) -> tuple[tuple[str, str], ...]:
     lexer = _lexer(language) if len(code) <= MAX_HIGHLIGHTED else None
     if lexer is None:
         return ()
-    tokens = lexer.get_tokens_unprocessed(code + "\n")
-    runs = groupby(tokens, lambda token: _class(token[1]))
-    spans = [(name, "".join([token[2] for token in run])) for name, run in runs]
-    if "".join(text for _, text in spans) != code + "\n":
+    spans, current, run = [], "", ""
+    for _, kind, text in lexer.get_tokens_unprocessed(code + "\n"):
+        if (name := _class(kind)) != current:
+            spans.append((current, run))
+            current, run = name, ""
+        run += text
+    spans.append((current, run.removesuffix("\n")))
+    # A lexer may drop or add characters.
+    if "".join([text for _, text in spans]) != code:
         return ()
-    return (*spans[:-1], (spans[-1][0], spans[-1][1][:-1]))
+    return tuple([span for span in spans if span[1]])
 
 
 @cache

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
-from string import ascii_letters
+from string import ascii_letters, printable
 from typing import Any, Final
 
 from pygments.lexer import Lexer
@@ -17,8 +17,11 @@ _Rule = tuple[Callable[..., Any], object, object]
 
 _PARSER: Final = import_module("re._parser")
 # Any other character is shown to every rule.
-_ASCII: Final = frozenset(map(chr, range(128)))
-_CATEGORIES: Final = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
+_ASCII: Final = frozenset(printable)
+_CATEGORIES: Final = {
+    **{"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"},
+    **{"NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"},
+}
 # Stands among the characters for a match of no length.
 _EMPTY: Final = frozenset({""})
 
@@ -66,6 +69,9 @@ def _starts(parts: Iterable[tuple[Any, Any]]) -> frozenset[str]:
                 starts = frozenset(map(chr, range(value[0], min(value[1] + 1, 128))))
             case "CATEGORY" if pattern := _CATEGORIES.get(value.name.removeprefix("CATEGORY_")):
                 starts = frozenset(re.findall(pattern, "".join(_ASCII)))
+            case "IN" if value[0][0].name == "NEGATE":
+                # A member that isn't understood stands for every character.
+                starts = _ASCII - _starts([(kind, value[1:])]) or _ASCII
             case "IN":
                 starts = frozenset().union(*(_starts([member]) for member in value))
             case "BRANCH":
