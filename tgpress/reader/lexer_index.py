@@ -19,8 +19,12 @@ _PARSER: Final = import_module("re._parser")
 # Any other character is shown to every rule.
 _ASCII: Final = frozenset(printable)
 _CATEGORIES: Final = {
-    **{"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"},
-    **{"NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"},
+    "DIGIT": r"\d",
+    "SPACE": r"\s",
+    "WORD": r"\w",
+    "NOT_DIGIT": r"\D",
+    "NOT_SPACE": r"\S",
+    "NOT_WORD": r"\W",
 }
 # Stands among the characters for a match of no length.
 _EMPTY: Final = frozenset({""})
