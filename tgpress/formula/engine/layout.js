@@ -17,6 +17,22 @@ export class Missing {
   }
 }
 
+// Marks the characters of the ranges that aren't loaded, without MathJax's copy of each table.
+MathJaxNewcmFont.prototype.defineDynamicCharacters = function (files) {
+  for (const file of Object.values(files)) {
+    const mark = (table, ranges) => {
+      for (const range of ranges) {
+        const last = range[1] ?? range;
+        for (let code = range[0] ?? range; code <= last; code++) table[code] = file;
+      }
+    };
+    for (const [name, ranges] of Object.entries(file.variants)) {
+      for (const table of [this.variant[name].chars, ...this.variant[name].linked]) mark(table, ranges);
+    }
+    mark(this.delimiters, file.delimiters);
+  }
+};
+
 MathJaxNewcmFont.addExtension(MathJaxMhchemFontExtension);
 const adaptor = liteAdaptor();
 const document = { document: adaptor.createDocument(), adaptor, mmlFactory: factory };
