@@ -144,7 +144,7 @@ def _fenced(node: Node) -> str:
 
 
 def _token(node: Node) -> str:
-    text, variant = node.text.strip(INVISIBLE).replace("\xa0", " "), node.attributes["mathvariant"]
+    text, variant = node.text.strip(INVISIBLE).replace("\xa0", " "), node.variant
     if node.kind == "mtext":
         if not text.strip():
             return "\\ " * len(text)

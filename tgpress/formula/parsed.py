@@ -32,9 +32,11 @@ class Node(Struct, frozen=True, array_like=True, gc=False):
     role: int
     # TeX's space before it, in eighteenths of an em.
     space: int
+    # A token's alphabet: its `mathvariant`.
+    variant: str
+    children: tuple[Node, ...] = ()
     # `width`, `lspace` and `rspace` are in em.
-    attributes: dict[str, str]
-    children: tuple[Node, ...]
+    attributes: dict[str, str] = {}
 
     @property
     def is_newline(self) -> bool:

@@ -34,7 +34,7 @@ def _spelt(node: Node) -> str:
     gap = " " if node.space else ""
     if node.kind in TOKENS:
         text = node.text.strip(INVISIBLE)
-        if node.attributes["mathvariant"] == "double-struck":
+        if node.variant == "double-struck":
             text = "".join(map(_blackboard, text))
         return f" {text} " if float(node.attributes.get("lspace", 0)) else gap + text
     parts = [_spelt(child) for child in node.children]

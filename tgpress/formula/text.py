@@ -71,8 +71,7 @@ class _Setter:
             self._skip(node)
             return
         for name, value in attributes.items():
-            harmless = name == "mathvariant" or _HARMLESS.fullmatch(name)
-            if not harmless and (name, value) != ("scriptlevel", "0"):
+            if not _HARMLESS.fullmatch(name) and (name, value) != ("scriptlevel", "0"):
                 raise _NeedsPictureError
         if attributes.get("href", "#") != "#":
             wrappers = (*wrappers, unquote(attributes["href"]))
@@ -107,7 +106,7 @@ class _Setter:
 
     def _token(self, node: Node, wrappers: tuple[str, ...]) -> None:
         attributes = node.attributes
-        words, styles = _lettered(node.text, attributes["mathvariant"])
+        words, styles = _lettered(node.text, node.variant)
         if "lspace" in attributes:
             self._space += 18 * float(attributes["lspace"])
         for index, word in enumerate(words):

@@ -18,9 +18,10 @@ from tgpress.model.settings import Settings
 from tgpress.model.site import Card, Group, Page, tag_path
 from tgpress.writers.addresses import Addresses
 from tgpress.writers.html import HtmlWriter
-from tgpress.writers.theme import STYLE_FILE, Theme
+from tgpress.writers.theme import Theme
 from tgpress.writers.words import Words
 
+_ALWAYS_USED: Final = ("base.html", "post.html", "index.html", "cards.html", "404.html", "feed.xml")
 # XML has no way to write these.
 _CONTROLS: Final = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -46,7 +47,7 @@ class PageWriter:
 
     def load_templates(self) -> None:
         """Ahead of their use, which is when a mistake in one is reported."""
-        for name in self._theme.texts.keys() - {STYLE_FILE}:
+        for name in _ALWAYS_USED:
             with contextlib.suppress(Exception):
                 _environment(self._theme).get_template(name)
 

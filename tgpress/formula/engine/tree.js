@@ -1,4 +1,4 @@
-// A parsed formula as plain data: [index, kind, text, class, space, attributes, children].
+// A parsed formula as plain data: [index, kind, text, class, space, variant, children, attributes].
 import { length2em } from '@mathjax/src/mjs/util/lengths.js';
 import { factory } from './tex.js';
 
@@ -19,6 +19,7 @@ export function flatten(root, limits) {
     const given = {};
     if (kind === 'mtable') tagsAsLastColumn(node);
     for (const name of attributes.getExplicitNames()) {
+      if (name === 'mathvariant') continue;
       const value = attributes.getExplicit(name);
       given[name] = String(LENGTHS.has(name) && kind !== 'mpadded' ? length2em(value, 0, 1, 16) : value);
     }
@@ -31,14 +32,15 @@ export function flatten(root, limits) {
     const mu = space ? Math.round(18 * length2em(space)) : 0;
     const kindName = node.isTag ? 'tag' : kind;
     if (node.isToken) {
-      given.mathvariant = attributes.get('mathvariant');
-      return [index, kindName, node.getText(), node.texClass ?? 0, mu, given, []];
+      const token = [index, kindName, node.getText(), node.texClass ?? 0, mu, attributes.get('mathvariant')];
+      if (Object.keys(given).length) token.push([], given);
+      return token;
     }
     const inferred = node.childNodes[0]?.isInferred && node.childNodes.length === 1;
     const children = inferred ? node.childNodes[0].childNodes : node.childNodes;
     const stillFree = free && (ROWS.has(kind) || (kind === 'mtable' && children.length === 1) || kind === 'mtr');
     const below = children.filter(Boolean).map((child) => visit(child, depth + 1, stillFree));
-    return [index, kindName, '', node.texClass ?? 0, mu, given, below];
+    return [index, kindName, '', node.texClass ?? 0, mu, '', below, given];
   }
   return visit(root, 0, true);
 }
