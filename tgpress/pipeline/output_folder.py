@@ -115,8 +115,8 @@ class OutputFolder:
 
     def _write(self, path: str, data: bytes, in_place: bool = False) -> None:
         temporary, target = self._top + _TEMPORARY, self._top + path
-        if (folder := os.path.dirname(target)) not in self._folders:
-            os.makedirs(folder, exist_ok=True)
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            os.makedirs(self._top + folder, exist_ok=True)
             self._folders.add(folder)
         if in_place:
             with contextlib.suppress(FileExistsError), open(target, "xb") as file:

@@ -50,7 +50,7 @@ class HtmlWriter:
     def inlines(self, nodes: Sequence[tree.Inline]) -> str:
         if len(nodes) == 1:
             return self._inline(nodes[0])
-        parts = [self._inline(node) for node in nodes]
+        parts = list(map(self._inline, nodes))
         for index, node in enumerate(nodes[:-1]):
             # A browser would let the comma after a picture start the next line.
             if type(node) is tree.PictureMath and len(node.pieces) == 1:
@@ -198,7 +198,7 @@ class HtmlWriter:
             case tree.Styled():
                 return f"<{node.style}>{self.inlines(node.children)}</{node.style}>"
             case tree.TextMath():
-                inner = self.inlines(node.children)
+                inner = "".join(map(self._inline, node.children))
                 if self._words.right_to_left:
                     # Instant View unwraps the span, so its direction is set by the text itself.
                     inner = f"\u2066{inner}\u2069"
