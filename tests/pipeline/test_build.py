@@ -205,6 +205,14 @@ def test_posts_that_are_read_ahead_give_the_same_pages_and_messages(blog):
     assert blog.files("1") == blog.files("2")
 
 
+def test_with_workers_a_broken_template_still_writes_nothing(blog):
+    many(blog).write("templates/post.html", "{{ nope }}")
+    blog.write("site/.tgpress-media/left-by-a-killed-build.png", b"")
+    build = blog.spawn("build", "--jobs", 2)
+    assert "templates/post.html:1" in build.communicate()[0] and build.returncode == 1
+    assert blog.files() == {}
+
+
 def test_a_post_cannot_take_a_lists_address(blog):
     run = blog.write("posts/tags/a.md", "---\ntags: a\n---\nText.").run("build")
     assert run.code == 1 and "/tags/a/" in run.output

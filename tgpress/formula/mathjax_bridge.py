@@ -36,7 +36,8 @@ MAX_HEAP_BYTES: Final = 400 * 2**20
 V8_FLAGS: Final = (
     *("--single-threaded", "--no-turbofan", "--invocation-count-for-maglev=2000"),
     *("--no-lazy-feedback-allocation", "--max-valid-polymorphic-map-count=2"),
-    *("--max-semi-space-size=4", "--initial-old-space-size=48", "--no-incremental-marking"),
+    *("--min-semi-space-size=8", "--max-semi-space-size=8"),
+    *("--initial-old-space-size=48", "--no-incremental-marking"),
 )
 
 Matrix = tuple[float, float, float, float, float, float]

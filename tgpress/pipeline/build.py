@@ -7,7 +7,7 @@ from tgpress.pipeline.cache import SLACK_BYTES
 from tgpress.pipeline.output_folder import OutputFolder, Published
 from tgpress.pipeline.outputs import Output, Outputs
 from tgpress.pipeline.site import Site, cache_of, compile_site
-from tgpress.pipeline.workers import Progress
+from tgpress.pipeline.workers import Progress, Workers
 
 
 def build(
@@ -16,8 +16,9 @@ def build(
     cache = cache_of(blog)
 
     def attempt() -> Site:
-        site = compile_site(blog, cache, drafts, lenient, jobs, progress)
-        size = _write(site, OutputFolder(out))
+        with Workers(jobs, progress) as workers:
+            site = compile_site(blog, cache, workers, drafts, lenient)
+            size = _write(site, OutputFolder(out), workers)
         cache.flush()
         if cache.size() > SLACK_BYTES + 3 * size:
             cache.clear()
@@ -30,7 +31,7 @@ def build(
             cache.close()
 
 
-def _write(site: Site, folder: OutputFolder) -> int:
+def _write(site: Site, folder: OutputFolder, workers: Workers) -> int:
     # A post with an error keeps its last good page, unless another has taken the address.
     taken = {entry.card.slug for entry in site.shown}
     shown = {entry.source for entry in site.shown}
@@ -49,4 +50,6 @@ def _write(site: Site, folder: OutputFolder) -> int:
         own = outputs.of_post(entry)
         posts[entry.source.path] = Published(entry.card, list(own))
         files |= own
-    return folder.update(files | outputs.shared(), posts)
+    pictures = list(dict.fromkeys(path for entry in site.shown for path in entry.summary.media))
+    with folder.staging(pictures, workers) as staged:
+        return folder.update(files | outputs.shared(), posts, staged)

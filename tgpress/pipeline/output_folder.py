@@ -3,8 +3,11 @@
 import contextlib
 import os
 import re
+import shutil
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final, TypeAlias
 from zlib import crc32
 
 import msgspec
@@ -13,10 +16,16 @@ from msgspec import Struct
 from tgpress.model.diagnostic import Diagnostic, Failure
 from tgpress.model.names import MEDIA_FOLDER
 from tgpress.model.site import Card
+from tgpress.pipeline.cache import Cache
 from tgpress.pipeline.folder import MANIFEST_FILE
 from tgpress.pipeline.outputs import Output
+from tgpress.pipeline.workers import Workers
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _TEMPORARY: Final = ".tgpress-writing"
+_STAGING: Final = ".tgpress-media"
 _NAMED_BY_CONTENT: Final = re.compile(rf"{MEDIA_FOLDER}/[0-9a-f]{{20}}(?:\.\w+|/[\w.-]+)")
 _SIGNED: Final = re.compile(
     rb'name="generator" content="tgpress"|<generator>tgpress<|Written by tgpress|/\* tgpress \*/'
@@ -27,6 +36,9 @@ class Written(Struct, frozen=True, array_like=True, gc=False):
     recipe: str = ""
     size: int = -1
     crc: int = 0
+
+
+_Staged: TypeAlias = "Future[dict[str, Written]] | None"
 
 
 class Published(Struct, frozen=True):
@@ -52,7 +64,23 @@ class OutputFolder:
         except msgspec.DecodeError:
             self.manifest = Manifest()
 
-    def update(self, outputs: dict[str, Output], posts: dict[str, Published]) -> int:
+    @contextlib.contextmanager
+    def staging(self, pictures: list[str], workers: Workers) -> Iterator[_Staged]:
+        """For a new site, a worker copies `pictures` from the cache while the pages are made."""
+        folder = self._top + _STAGING
+        is_new = not os.path.lexists(self._top + MEDIA_FOLDER)
+        shutil.rmtree(folder, ignore_errors=True)
+        staged = workers.finish_with(partial(_stage, folder, pictures if is_new else []))
+        try:
+            yield staged
+        finally:
+            if staged:
+                staged.exception()
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def update(
+        self, outputs: dict[str, Output], posts: dict[str, Published], staged: _Staged
+    ) -> int:
         """Make the folder hold `outputs` and the files of `posts`. Returns its size in bytes."""
         old = self.manifest.files
         files = {path: old[path] for post in posts.values() for path in post.files if path in old}
@@ -68,10 +96,14 @@ class OutputFolder:
         if any(path not in old for path in stale):
             # If the build is killed, the next one must still know what this one wrote.
             self._save(Manifest(dict.fromkeys(stale, Written()) | old, self.manifest.posts))
+        if pictures := staged.result() if staged else {}:
+            os.rename(self._top + _STAGING, self._top + MEDIA_FOLDER)
+            files |= pictures
         for path, output in stale.items():
+            if path in pictures:
+                continue
             data = made.pop(path) if path in made else output.make()
-            # No page shows a new picture yet, and one that is cut short is known by its size.
-            self._write(path, data, in_place=not output.recipe and path not in old)
+            self._write(path, data)
             files[path] = Written(output.recipe, len(data), crc32(data))
         for path in old.keys() - files.keys():
             self._delete(path, old[path])
@@ -113,15 +145,11 @@ class OutputFolder:
             names = (os.path.relpath(self._shown / path) for path in foreign)
             raise Failure(*(Diagnostic("error", message, name, hint=hint) for name in names))
 
-    def _write(self, path: str, data: bytes, in_place: bool = False) -> None:
+    def _write(self, path: str, data: bytes) -> None:
         temporary, target = self._top + _TEMPORARY, self._top + path
         if (folder := path.rpartition("/")[0]) not in self._folders:
             os.makedirs(self._top + folder, exist_ok=True)
             self._folders.add(folder)
-        if in_place:
-            with contextlib.suppress(FileExistsError), open(target, "xb") as file:
-                file.write(data)
-                return
         with open(temporary, "wb") as file:
             file.write(data)
         os.replace(temporary, target)
@@ -138,3 +166,15 @@ class OutputFolder:
             with contextlib.suppress(OSError):
                 while path := os.path.dirname(path):
                     os.rmdir(self._top + path)
+
+
+def _stage(folder: str, pictures: list[str], cache: Cache) -> dict[str, Written]:
+    written = {}
+    if pictures:
+        os.makedirs(folder)
+    for path in pictures:
+        data = cache.file(path)
+        with open(folder + path.removeprefix(MEDIA_FOLDER), "wb") as file:
+            file.write(data)
+        written[path] = Written("", len(data), crc32(data))
+    return written

@@ -13,10 +13,11 @@ from tgpress.model.names import digest
 from tgpress.model.site import Card, Neighbours, Page, neighbours_of, series_of, tags_of
 from tgpress.pipeline.blog import Blog
 from tgpress.pipeline.cache import CACHE_FOLDER, Cache
+from tgpress.pipeline.compiled import body_of, summaries
 from tgpress.pipeline.folder import Source
 from tgpress.pipeline.links import Links, Resolved, linked
 from tgpress.pipeline.summary import Summary
-from tgpress.pipeline.workers import Progress, body_of, summaries
+from tgpress.pipeline.workers import Workers
 from tgpress.writers.theme import Theme
 
 T = TypeVar("T")
@@ -156,12 +157,7 @@ class Site:
 
 
 def compile_site(
-    blog: Blog,
-    cache: Cache,
-    drafts: bool,
-    lenient: bool = False,
-    jobs: int | None = None,
-    progress: Progress | None = None,
+    blog: Blog, cache: Cache, workers: Workers, drafts: bool, lenient: bool = False
 ) -> Site:
     theme = Theme(blog.folder.templates())
 
@@ -170,7 +166,7 @@ def compile_site(
 
         PageWriter(blog.settings, theme, cache).load_templates()
 
-    posts = summaries(blog, cache, drafts, jobs, progress, load_templates)
+    posts = summaries(blog, cache, drafts, workers, load_templates)
     return Site(blog, cache, theme, posts, drafts, lenient)
 
 
@@ -181,7 +177,13 @@ def cache_of(blog: Blog) -> Cache:
 def with_site(blog: Blog, work: Callable[[Site], T], drafts: bool = False) -> T:
     """Do `work` on the compiled posts, writing no site. It is run again if the cache is damaged."""
     cache = cache_of(blog)
+
+    def attempt() -> T:
+        with Workers() as workers:
+            site = compile_site(blog, cache, workers, drafts)
+        return work(site)
+
     try:
-        return cache.healing(lambda: work(compile_site(blog, cache, drafts)))
+        return cache.healing(attempt)
     finally:
         cache.close()

@@ -1,125 +1,112 @@
-"""Compiles the posts that aren't in the cache, in several processes if there are many."""
+"""Compiles posts in several processes, if there are many."""
 
+import contextlib
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from mmap import mmap
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final, Self, TypeVar
 
-from tgpress.model import tree
 from tgpress.model.diagnostic import failure
-from tgpress.model.names import digest
 from tgpress.pipeline.blog import Blog
-from tgpress.pipeline.cache import Cache, DamagedError
+from tgpress.pipeline.cache import Cache
 from tgpress.pipeline.folder import Source
 from tgpress.pipeline.summary import Summary
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+T = TypeVar("T")
 
 # Less text than this is compiled before another process could start its own engine.
 BYTES_PER_WORKER: Final = 30_000
 MAX_WORKERS: Final = 8
 
 Progress = Callable[[int, int], None]
+# The flag is whether drafts are wanted.
+Compile = Callable[[Blog, Cache, Source, bool], Summary]
 
 
-def summaries(
-    blog: Blog,
-    cache: Cache,
-    drafts: bool,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-    meanwhile: Callable[[], None] = lambda: None,
-) -> dict[Source, Summary]:
-    """Of every post, in order. `meanwhile` is called if there are other processes to wait for."""
-    sources, _ = blog.folder.listing
-    keys = {source: _key(blog, source) for source in sources}
-    stored = cache.recall(keys.values(), Summary)
-    known = {
-        source: summary
-        for source, key in keys.items()
-        if (summary := stored.get(key))
-        and (summary.compiled or (summary.card.draft and not drafts))
-        and summary.reads.still_hold(blog.folder)
-    }
-    stale = [source for source in sources if source not in known]
-    compiled = _compile_all(blog, cache, stale, drafts, jobs, meanwhile)
-    for done, (source, summary) in enumerate(compiled, 1):
-        known[source] = summary
-        if progress:
-            progress(done, len(stale))
-    return {source: known[source] for source in sources}
+class Workers:
+    """They start when `compile` needs them, and end with the `with` block."""
 
+    def __init__(self, jobs: int | None = None, progress: Progress | None = None) -> None:
+        self._jobs, self._progress = jobs, progress
+        self._pool: ProcessPoolExecutor | None = None
+        self._forked = False
 
-def body_of(blog: Blog, cache: Cache, source: Source, summary: Summary) -> tree.Post:
-    key = f"{_key(blog, source)} body"
-    content, post = cache.recall([key], tuple[str, tree.Post]).get(key, ("", None))
-    if post is None or content != summary.content:
-        raise DamagedError
-    return post
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if self._pool:
+            from concurrent.futures import BrokenExecutor
 
-def _key(blog: Blog, source: Source) -> str:
-    """One entry for each post, so that edits don't pile up. Its `reads` say if it still holds."""
-    return digest(f"post {source} {blog.settings.title}")
+            self._pool.shutdown(cancel_futures=True)
+            if isinstance(error, BrokenExecutor):
+                hint = "it may be out of memory: try --jobs 1"
+                raise failure("a worker process died", hint) from None
 
+    def compile(
+        self,
+        work: Compile,
+        blog: Blog,
+        cache: Cache,
+        sources: Sequence[Source],
+        drafts: bool,
+        meanwhile: Callable[[], None],
+    ) -> dict[Source, Summary]:
+        sizes = {source: _size(blog, source) for source in sources}
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        useful = sum(sizes.values()) // BYTES_PER_WORKER
+        count = min(self._jobs or min(cores, MAX_WORKERS, useful), len(sources))
+        if count < 2:
+            return self._gathered(((s, work(blog, cache, s, drafts)) for s in sources), len(sizes))
 
-def _compile(blog: Blog, cache: Cache, source: Source, drafts: bool) -> Summary:
-    from tgpress.pipeline.compile import compile_post
+        import multiprocessing
+        import threading
+        from concurrent.futures import ProcessPoolExecutor, as_completed
 
-    summary, post = compile_post(source, blog.settings.title, blog.folder, cache, drafts)
-    cache.remember(_key(blog, source), summary)
-    if post:
-        cache.remember(f"{_key(blog, source)} body", (summary.content, post))
-    cache.flush()
-    return summary
+        from tgpress.formula.mathjax_bridge import Engine
+        from tgpress.pipeline.head_start import head_start
 
-
-def _compile_all(
-    blog: Blog,
-    cache: Cache,
-    sources: Sequence[Source],
-    drafts: bool,
-    jobs: int | None,
-    meanwhile: Callable[[], None],
-) -> Iterator[tuple[Source, Summary]]:
-    sizes = {source: _size(blog, source) for source in sources}
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    useful = sum(sizes.values()) // BYTES_PER_WORKER
-    count = min(jobs or min(cores, MAX_WORKERS, useful), len(sources))
-    if count < 2:
-        yield from ((source, _compile(blog, cache, source, drafts)) for source in sources)
-        return
-
-    import multiprocessing
-    import threading
-    from concurrent.futures import ProcessPoolExecutor, as_completed
-    from concurrent.futures.process import BrokenProcessPool
-
-    from tgpress.formula.mathjax_bridge import Engine
-    from tgpress.pipeline.head_start import head_start
-
-    # Neither V8 nor a connection to SQLite survives a fork.
-    may_fork = sys.platform == "linux" and not Engine.has_run and threading.active_count() == 1
-    cache.close()
-    context = multiprocessing.get_context("fork" if may_fork else "spawn")
-    # The longest go first, so that no worker is left with one at the end.
-    ordered = sorted(sources, key=lambda source: -sizes[source])
-    with head_start(blog.folder, cache, ordered, drafts) if may_fork else nullcontext() as taken:
-        arguments = (blog, cache.folder, drafts, taken)
-        pool = ProcessPoolExecutor(count, context, _start_worker, arguments)
-        try:
-            futures = {pool.submit(_work, *task): task[1] for task in enumerate(ordered)}
+        # Neither V8 nor a connection to SQLite survives a fork.
+        is_alone = not Engine.has_run and threading.active_count() == 1
+        self._forked = sys.platform == "linux" and is_alone
+        cache.close()
+        context = multiprocessing.get_context("fork" if self._forked else "spawn")
+        # The longest go first, so that no worker is left with one at the end.
+        ordered = sorted(sources, key=lambda source: -sizes[source])
+        ahead = head_start(blog.folder, cache, ordered, drafts)
+        with ahead if self._forked else contextlib.nullcontext() as taken:
+            arguments = (blog, cache.folder, drafts, taken)
+            pool = self._pool = ProcessPoolExecutor(count, context, _start_worker, arguments)
+            futures = {pool.submit(_work, work, *task): task[1] for task in enumerate(ordered)}
             meanwhile()
-            yield from ((futures[future], future.result()) for future in as_completed(futures))
-            # Forked workers are idle now, and leave the cache alone as they end.
-            pool.shutdown(wait=not may_fork)
-        except BrokenProcessPool:
-            hint = "it may be out of memory: try --jobs 1"
-            raise failure("a worker process died", hint) from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+            done = ((futures[future], future.result()) for future in as_completed(futures))
+            return self._gathered(done, len(sizes))
+
+    def finish_with(self, job: Callable[[Cache], T]) -> "Future[T] | None":
+        """Give one of them a last job, if they were started. The caller must wait for it."""
+        if not self._pool:
+            return None
+        future = self._pool.submit(_with_cache, job)
+        if self._forked:
+            # These leave the cache alone as they end, so that needn't be waited for.
+            self._pool.shutdown(wait=False)
+        return future
+
+    def _gathered(
+        self, results: Iterator[tuple[Source, Summary]], total: int
+    ) -> dict[Source, Summary]:
+        found = {}
+        for source, summary in results:
+            found[source] = summary
+            if self._progress:
+                self._progress(len(found), total)
+        return found
 
 
 def _size(blog: Blog, source: Source) -> int:
@@ -154,8 +141,12 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _work(index: int, source: Source) -> Summary:
+def _work(work: Compile, index: int, source: Source) -> Summary:
     blog, cache, drafts, taken = _worker
     if taken:
         taken[index] = True
-    return _compile(blog, cache, source, drafts)
+    return work(blog, cache, source, drafts)
+
+
+def _with_cache(job: Callable[[Cache], T]) -> T:
+    return job(_worker[1])

@@ -9,10 +9,12 @@ from tgpress.model.settings import Settings
 from tgpress.pipeline.blog import Blog, read_settings
 from tgpress.pipeline.cache import Cache
 from tgpress.pipeline.choice import DRAFT_HINT
-from tgpress.pipeline.folder import Folder
+from tgpress.pipeline.compiled import summaries
+from tgpress.pipeline.folder import Folder, Source
 from tgpress.pipeline.outputs import Outputs
 from tgpress.pipeline.site import Entry, Site
-from tgpress.pipeline.workers import Progress, summaries
+from tgpress.pipeline.summary import Summary
+from tgpress.pipeline.workers import Progress, Workers
 from tgpress.preview.telegram_view import telegram_view
 from tgpress.preview.watcher import Changes
 from tgpress.telegram.message import Announcement, announcement
@@ -44,11 +46,12 @@ class LiveSite:
         problems = list(self._settings_problems)
         blog = Blog(self._folder, self._settings or Settings())
         theme = Theme(_or_else(self._folder.templates, {}, problems))
-        posts = _or_else(
-            lambda: self._cache.healing(lambda: summaries(blog, self._cache, True, None, progress)),
-            None,
-            problems,
-        )
+
+        def attempt() -> dict[Source, Summary]:
+            with Workers(progress=progress) as workers:
+                return summaries(blog, self._cache, True, workers)
+
+        posts = _or_else(lambda: self._cache.healing(attempt), None, problems)
         self.problems = problems + (self._folder.listing[1] if posts is not None else [])
         before = {e.source.path: e.summary.reads.files.get(e.source.path) for e in self.site.every}
         self.site = Site(blog, self._cache, theme, posts or {}, True, True)
