@@ -3,6 +3,8 @@ BIN := .venv/bin
 ENGINE := tgpress/formula/mathjax/engine.js
 # The folder of posts that `make bench` times.
 POSTS ?= posts
+# How many times it runs each command.
+ROUNDS ?= 5
 
 .PHONY: build serve install test lint bench clean
 
@@ -24,7 +26,7 @@ lint: install .venv/installed-test .venv/installed-lint
 	$(BIN)/lint-imports
 
 bench: install .venv/installed-bench
-	$(BIN)/python -m benchmarks "$(POSTS)"
+	$(BIN)/python -m benchmarks "$(POSTS)" --rounds $(ROUNDS)
 
 clean:
 	rm -rf .venv node_modules .tgpress-cache $(dir $(ENGINE))
