@@ -105,8 +105,6 @@ def _with_notes(post: tree.Post, builder: Builder) -> tree.Post:
     """Numbers the footnotes in the order of their first marks."""
     if not builder.notes and not builder.note_labels:
         return post
-    if not builder.note_labels and not builder.notes:
-        return post
     labels = list(builder.note_labels)
     numbers: dict[str, int] = {}
     order: list[str] = []
