@@ -46,7 +46,7 @@ def outline_of(data: str) -> Outline | None:
 
 
 def _plain(data: str) -> str:
-    """SVG path data in the form that all the font's letters have: absolute, and spaced out."""
+    """SVG path data in the form that nearly all the font's letters have: absolute, and spaced."""
     if _PLAIN.fullmatch(data):
         return data.replace("-", " -")
     from fontTools.pens.recordingPen import RecordingPen

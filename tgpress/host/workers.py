@@ -111,8 +111,8 @@ def _work(pipe: Connection, database: Path, settings: Settings) -> None:
         if sys.platform == "linux":
             resource.setrlimit(resource.RLIMIT_DATA, (WORKER_BYTES, WORKER_BYTES))
     from tgpress.host.tasks import Tasks
+    from tgpress.pipeline.child import end_with_parent
     from tgpress.pipeline.warm_up import warm_up
-    from tgpress.pipeline.workers import end_with_parent
 
     end_with_parent()
     tasks = Tasks(database, settings)

@@ -38,10 +38,14 @@ def walk(nodes: Iterable[Node]) -> list[Node]:
 def _gather(nodes: Iterable[Node], found: list[Node]) -> None:
     for node in nodes:
         found.append(node)
-        if type(node) in _HOLDS and (type(node) is not tree.TextMath or node.refers):
+        if type(node) in _HOLDS and _is_entered(node):
             for field in _HOLDS[type(node)]:
                 held = getattr(node, field)
                 _gather(held if type(held) is tuple else (held,), found)
+
+
+def _is_entered(holder: Node) -> bool:
+    return type(holder) is not tree.TextMath or holder.refers
 
 
 def find(node: Node, kind: type[N]) -> list[N]:
@@ -60,8 +64,7 @@ def rewrite(node: N, rules: dict[type, Callable[[Any], Sequence[Node]]]) -> N:
         changed = False
         for old in held if many else (held,):
             kind = type(old)
-            opens = kind in _HOLDS and (type(old) is not tree.TextMath or old.refers)
-            new = rewrite(old, rules) if opens else old
+            new = rewrite(old, rules) if kind in _HOLDS and _is_entered(old) else old
             if kind in rules:
                 result += rules[kind](new)
                 changed = True

@@ -16,6 +16,7 @@ from tgpress.formula.mathjax_bridge import load_v8
 from tgpress.model.diagnostic import Refusal, Report
 from tgpress.model.files import Files
 from tgpress.pipeline.cache import Cache
+from tgpress.pipeline.child import end_with_parent
 from tgpress.pipeline.folder import Source
 from tgpress.pipeline.reading import read_post
 
@@ -47,11 +48,12 @@ def _read_ahead(
     files: Files, cache: Cache, sources: Sequence[Source], drafts: bool, taken: mmap
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent, late = multiprocessing.parent_process(), 0
+    end_with_parent()
+    late = 0
     # Whatever goes wrong here, a worker meets it again and reports it.
     with contextlib.suppress(Exception):
         for index, source in enumerate(sources):
-            if late > _MAX_LATE or not (parent and parent.is_alive()):
+            if late > _MAX_LATE:
                 return
             if not taken[index]:
                 with contextlib.suppress(Refusal):

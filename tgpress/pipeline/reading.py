@@ -1,4 +1,4 @@
-"""The first step of compiling a post: its text to a tree, with its code coloured."""
+"""The first step of compiling a post: its text to a tree. Also colours its code."""
 
 from msgspec import Struct, structs
 
@@ -36,8 +36,10 @@ def read_post(
     reader = Reader(source.path, text, report)
     if (source.in_drafts or reader.front.draft) and not drafts:
         return reader.front, None
-    post = rewrite(reader.post(), {tree.CodeBlock: lambda block: [coloured(block, memo)]})
+    post = reader.post()
     if keep:
+        # The last step of compiling would colour it, but then each worker would load Pygments.
+        post = rewrite(post, {tree.CodeBlock: lambda block: [coloured(block, memo)]})
         memo.remember(key, _Read(post, report.diagnostics, report.quoted))
     return post.front, post
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Final, Self, TypeVar
 from tgpress.model.diagnostic import failure
 from tgpress.pipeline.blog import Blog
 from tgpress.pipeline.cache import Cache
+from tgpress.pipeline.child import end_with_parent
 from tgpress.pipeline.folder import Source
 from tgpress.pipeline.summary import Summary
 
@@ -125,20 +126,6 @@ def _start_worker(blog: Blog, folder: Path | None, drafts: bool, taken: mmap | N
     _worker = blog, Cache(folder), drafts, taken
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
-
-
-def end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for work for ever."""
-    import multiprocessing
-    import threading
-
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _work(work: Compile, index: int, source: Source) -> Summary:

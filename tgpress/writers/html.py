@@ -21,7 +21,7 @@ _CLINGING: Final = re.compile(r"[.,;:!?)»”’]+")
 
 
 def _text(text: str) -> str:
-    return escape(text, quote=False) if "&" in text or "<" in text or ">" in text else text
+    return escape(text, quote=False)
 
 
 class HtmlWriter:
@@ -198,7 +198,7 @@ class HtmlWriter:
             case tree.Styled():
                 return f"<{node.style}>{self.inlines(node.children)}</{node.style}>"
             case tree.TextMath():
-                inner = "".join(map(self._inline, node.children))
+                inner = self.inlines(node.children)
                 if self._words.right_to_left:
                     # Instant View unwraps the span, so its direction is set by the text itself.
                     inner = f"\u2066{inner}\u2069"
